@@ -1,0 +1,67 @@
+"""Makes the gallery's pictures and the README's screenshot from real runs: `make pictures`."""
+
+import base64
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+
+from support.browser import chromium, wait_for_panels  # noqa: E402
+from support.server import Server  # noqa: E402
+
+WIDTH, HEIGHT = 448, 280
+CROP = """async ([view, width, height]) => {
+    const panel = document.querySelector(`[data-view="${view}"]`);
+    let source = panel.querySelector("canvas");
+    let box = source && JSON.parse(source.dataset.plot);
+    if (!source) {
+        const graph = panel.querySelector(".js-plotly-plot");
+        const layout = {...graph.layout, margin: {l: 0, r: 0, t: 0, b: 0}};
+        source = new Image();
+        const size = {width: 0.7 * width, height: 0.7 * height, scale: 2};
+        source.src = await Plotly.toImage({data: graph.data, layout}, size);
+        await source.decode();
+        box = [0, 0, source.width, source.height];
+    }
+    const [x, y, w, h] = box;
+    const tall = Math.min(h, w * height / width), wide = tall * width / height;
+    const card = Object.assign(document.createElement("canvas"), {width, height});
+    card.getContext("2d").drawImage(source, x + (w - wide) / 2, y + (h - tall) / 2, wide, tall, 0, 0, width, height);
+    return card.toDataURL("image/webp", 0.85).split(",")[1];
+}"""
+
+
+def show(page: Page, server: Server, spec: dict, step: int) -> None:
+    run = server.create(spec)
+    if step:
+        step = server.post(f"/runs/{run['id']}/step", {"steps": step})["step"]
+    page.goto(f"{server.url}/runs/{run['id']}")
+    wait_for_panels(page, step)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as data, Server(Path(data)) as server, chromium() as browser:
+        cards = [card for entry in server.get("/catalogue")["algorithms"] for card in entry["cards"]]
+        wanted = [card for card in cards if card["name"] in sys.argv[1:] or not sys.argv[1:]]
+        for scheme in ("light", "dark"):
+            page = browser.new_page(color_scheme=scheme, viewport={"width": 1366, "height": 768})
+            for card in wanted:
+                view, step = card["shot"]
+                show(page, server, card["spec"], step)
+                page.add_style_tag(content=f"[data-view={view}] {{ position: fixed; width: 560px; height: 440px }}")
+                page.wait_for_timeout(400)
+                picture = base64.b64decode(page.evaluate(CROP, [view, WIDTH, HEIGHT]))
+                (ROOT / "static" / "cards" / f"{card['name']}-{scheme}.webp").write_bytes(picture)
+        if not sys.argv[1:]:
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            show(page, server, next(card["spec"] for card in cards if card["name"] == "ga-schemata"), 18)
+            page.wait_for_timeout(400)
+            page.screenshot(path=ROOT / "docs" / "screenshot.png")
+
+
+if __name__ == "__main__":
+    main()

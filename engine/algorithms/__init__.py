@@ -1,0 +1,1 @@
+"""Optimisers, one to a file. Every module here is discovered by the catalogue."""

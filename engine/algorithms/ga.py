@@ -1,0 +1,212 @@
+"""The genetic algorithm."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from evoscope.engine.core.algorithm import MOST_INDIVIDUALS, Card, Optimiser
+from evoscope.engine.core.arrays import Array, copy, worst_of
+from evoscope.engine.core.compiler import kernel
+from evoscope.engine.core.context import Context
+from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.lineage import CROSSED, FINISHED, MATED
+from evoscope.engine.core.parameters import OneOf, parameter
+from evoscope.engine.core.problem import Problem, evaluate, measure_population
+from evoscope.engine.core.random import chance
+from evoscope.engine.core.structs import State, Struct
+from evoscope.engine.core.trace import Event, note
+from evoscope.engine.core.view import Panel
+from evoscope.engine.operators.crossover import Crossover, KPoint
+from evoscope.engine.operators.mutation import BitFlip, Mutation
+from evoscope.engine.operators.replacement import Generational, Replacement
+from evoscope.engine.operators.selection import Selection, Tournament
+from evoscope.engine.views import curves, genomes, individual, sammon, schemata
+
+BEGUN = Event("select", "values:cost", "The population's values are {values}.")
+SCORED = Event("evaluate", "values:cost", "The children's values are {values}.")
+
+
+class Population(State):
+    genomes: Array
+    costs: Array
+
+
+class GeneticAlgorithm(Optimiser):
+    """Fitter individuals have more children, which mix their parents' genes and mutate a little."""
+
+    name = "ga"
+    title = "Genetic algorithm"
+    family = "Genetic algorithms"
+    citation = "Holland (1975); the steady-state form is Whitley's Genitor (1989)"
+    accepts = ("bits",)
+    has_parents = True
+    speed = 5
+    pseudocode: ClassVar = {
+        "select": "choose parents, favouring the fit",
+        "pair": "for each pair of parents: copy them",
+        "cross": "    at the crossover rate, cross the copies",
+        "mutate": "mutate each child",
+        "evaluate": "evaluate the children",
+        "replace": "put the children in the place of others",
+    }
+
+    population: int = parameter(100, "The number of individuals.", 2, MOST_INDIVIDUALS, main=True)
+    selection: Annotated[Selection, OneOf()] = parameter(Tournament(), "How parents are chosen.", live=True, main=True)
+    crossover: Annotated[Crossover, OneOf()] = parameter(KPoint(), "How two genomes are mixed.", live=True, main=True)
+    crossover_rate: float = parameter(0.9, "The chance that a pair is crossed.", 0, 1, live=True, main=True)
+    mutation: Annotated[Mutation, OneOf()] = parameter(BitFlip(), "How a genome is changed.", live=True)
+    mutation_rate: float | None = parameter(
+        None, "The chance that a gene mutates.", 0, 1, live=True, main=True, blank="1 / genes"
+    )
+    replacement: Annotated[Replacement, OneOf()] = parameter(Generational(), "Who makes room.", live=True)
+    elite: int = parameter(
+        1, "How many of the best survive.", 0, MOST_INDIVIDUALS, live=True, when={"replacement": "generational"}
+    )
+
+    def check(self, problem: Problem) -> None:
+        super().check(problem)
+        if self.evaluations_per_step() < 1:
+            raise Refusal(f"must be less than the population, {self.population}.", "algorithm.elite")
+
+    def evaluations_per_step(self) -> int:
+        return self.replacement.births(self.population, self.elite)
+
+    def rate_of_mutation(self, genes: int) -> float:
+        return 1 / genes if self.mutation_rate is None else self.mutation_rate
+
+    def state(self, context: Context) -> Population:
+        return Population(genomes=context.space.rows(self.population), costs=np.zeros(self.population))
+
+    def setup(self, context: Context) -> Struct:
+        births = self.evaluations_per_step()
+        paired = births + births % 2  # An odd brood's last son is never born.
+        return self.wire(
+            context,
+            mutation_rate=self.rate_of_mutation(context.space.length),
+            parents=np.zeros(paired, np.int64),
+            brood=context.space.rows(paired),
+            child_costs=np.zeros(births),
+        )
+
+    def panels(self, problem: Problem) -> list[Panel]:
+        return [
+            genomes.panel(columns=9),
+            sammon.panel(problem, columns=7),
+            curves.fitness(problem, columns=8),
+            schemata.counts_panel(columns=13),
+            schemata.survival_panel(columns=6),
+            curves.diversity(problem, columns=5),
+            individual.panel(),
+        ]
+
+    @staticmethod
+    @kernel
+    def start(population: Population, ga: Struct) -> None:
+        ga.problem.sample(population.genomes)
+        evaluate(ga.problem, population.genomes, population.costs)
+
+    @staticmethod
+    @kernel
+    def step(population: Population, ga: Struct) -> None:
+        note(ga.trace, BEGUN, population.costs)
+        ga.selection(population.costs, ga.parents)
+
+        for i in range(0, len(ga.parents), 2):
+            mother, father = population.genomes[ga.parents[i]], population.genomes[ga.parents[i + 1]]
+            daughter, son = ga.brood[i], ga.brood[i + 1]
+            copy(daughter, mother)
+            copy(son, father)
+            note(ga.trace, MATED, i, i + 1, ga.parents[i], ga.parents[i + 1])
+            if chance(ga.rng, ga.crossover_rate):
+                ga.crossover(mother, father, daughter, son)
+                note(ga.trace, CROSSED, mother, father, daughter, son)
+
+        children = ga.brood[: len(ga.child_costs)]
+        for i in range(len(children)):
+            ga.mutation(children[i], ga.mutation_rate)
+            note(ga.trace, FINISHED, i, children[i])
+
+        evaluate(ga.problem, children, ga.child_costs)
+        note(ga.trace, SCORED, ga.child_costs)
+        ga.replacement(population.genomes, population.costs, children, ga.child_costs)
+
+    @staticmethod
+    @kernel
+    def measure(population: Population, ga: Struct, row: Array) -> None:
+        measure_population(ga.problem, population.genomes, population.costs, row)
+
+    @staticmethod
+    @kernel
+    def admit(population: Population, ga: Struct, newcomer: Array) -> int:
+        place = worst_of(population.costs)
+        copy(population.genomes[place], newcomer[0])
+        evaluate(ga.problem, newcomer, population.costs[place : place + 1])
+        return place
+
+    cards = (
+        Card(
+            "onemax",
+            "A GA at work",
+            "Selection, crossover and mutation turn noise into a string of ones.",
+            {"problem": {"name": "onemax", "bits": 64}, "algorithm": {"population": 60}, "stop": {"steps": 200}},
+            ("genomes", 14),
+        ),
+        Card(
+            "schemata",
+            "The schema theorem",
+            "Building blocks spread along the Royal Road, under the theorem's own assumptions.",
+            {
+                "problem": {"name": "royal-road", "block_count": 6, "block_bits": 6},
+                "algorithm": {
+                    "selection": "roulette",
+                    "crossover": {"name": "k-point", "cuts": 1},
+                    "crossover_rate": 0.7,
+                    "mutation_rate": 0.005,
+                    "elite": 0,
+                },
+                "stop": {"steps": 300},
+            },
+            ("schema", 45),
+        ),
+        Card(
+            "premature",
+            "Converging too early",
+            "Hard selection and no mutation leave clones on a foothill. Rewind, fork, and rescue them.",
+            {
+                "problem": {"name": "onemax", "bits": 64},
+                "algorithm": {"population": 30, "selection": {"name": "tournament", "size": 6}, "mutation_rate": 0},
+                "stop": {"steps": 60},
+            },
+            ("genomes", 7),
+        ),
+        Card(
+            "by-hand",
+            "One generation by hand",
+            "Four strings of five bits maximise x². Step, then press Explain to see every number.",
+            {
+                "problem": "x-squared",
+                "algorithm": {
+                    "population": 4,
+                    "selection": "roulette",
+                    "crossover": {"name": "k-point", "cuts": 1},
+                    "mutation_rate": 0.05,
+                    "elite": 0,
+                },
+                "stop": {"steps": 30},
+            },
+            ("genomes", 0),
+            speed=1,
+        ),
+        Card(
+            "genitor",
+            "Genitor on a rugged landscape",
+            "One child at a time replaces the worst, where every bit depends on four others.",
+            {
+                "problem": "nk",
+                "algorithm": {"population": 60, "selection": "linear-rank", "replacement": "steady-state"},
+                "stop": {"steps": 5000},
+            },
+            ("sammon", 500),
+            speed=60,
+        ),
+    )

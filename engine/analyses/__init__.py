@@ -1,0 +1,1 @@
+"""Calculations about populations. Nothing here feeds a run's state."""

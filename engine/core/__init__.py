@@ -1,0 +1,1 @@
+"""What every algorithm stands on: kernels, state, randomness, parameters and the base classes."""

@@ -1,0 +1,33 @@
+"""An exchangeable part of an algorithm."""
+
+from typing import Any, ClassVar
+
+from evoscope.engine.core.compiler import Kernel
+from evoscope.engine.core.context import Context
+from evoscope.engine.core.parameters import Component, Json
+from evoscope.engine.core.representation import Representation
+from evoscope.engine.core.structs import Bound, Struct
+
+
+class Operator(Component):
+    """`apply` gets a struct with the operator's parameters, `rng`, `trace`, `tally` and whatever `extras` adds.
+
+    Its other arguments are set by the family.
+    """
+
+    accepts: ClassVar[tuple[str, ...]] = ()  # Kinds of representation; none means all.
+    apply: ClassVar[Kernel]
+
+    def check(self, space: Representation) -> None:
+        """Refuse parameters that do not fit the genome."""
+
+    def extras(self, context: Context, population: int) -> Json:
+        return {}
+
+    def arguments(self, context: Context) -> tuple[Any, ...]:
+        """Examples of what the algorithm passes."""
+        raise NotImplementedError
+
+    def bind(self, context: Context, population: int) -> Bound:
+        fields = self.numbers() | context.shared | self.extras(context, population)
+        return Bound(self.apply, Struct(**fields), like=self.arguments(context))

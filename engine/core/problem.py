@@ -1,0 +1,118 @@
+"""Problems, and the one way in which algorithms evaluate them."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from evoscope.engine.core.arrays import Array, best_of, copy
+from evoscope.engine.core.compiler import Kernel, kernel
+from evoscope.engine.core.parameters import Component
+from evoscope.engine.core.representation import Representation
+from evoscope.engine.core.structs import Bound, State, Struct
+
+
+class Problem(Component):
+    members: ClassVar[dict[str, Any]] = {}
+    direction: ClassVar[Literal["min", "max"]]
+    objective: ClassVar[Kernel]  # (data, genomes, values): scores a batch
+
+    def representation(self) -> Representation:
+        raise NotImplementedError
+
+    def data(self) -> Struct:
+        """The objective's first argument. Each call makes a new one, so it may hold working space."""
+        return Struct(**self.numbers())
+
+    def optimum(self) -> float | None:
+        return None
+
+    def work(self) -> int:
+        """Roughly how many genes one evaluation reads."""
+        return self.representation().length
+
+    def blocks(self) -> list[str]:
+        """Schemata worth watching."""
+        return []
+
+    def label(self) -> str:
+        return self.title
+
+    @property
+    def sign(self) -> float:
+        """Algorithms minimise costs, which are values times this."""
+        return 1.0 if self.direction == "min" else -1.0
+
+    def values_of(self, costs: Array | float) -> Array:
+        """Costs as the user knows them: in the problem's own sign, and NaN where undefined."""
+        return np.where(np.isfinite(costs), self.sign * costs, np.nan)
+
+    def bind(self, genomes: Array) -> Bound:
+        return Bound(self.objective, self.data(), like=(genomes, np.empty(0)))
+
+    def score(self, genomes: Array) -> Array:
+        """Values outside any run: nothing is counted."""
+        values = np.empty(len(genomes))
+        self.bind(genomes)(genomes, values)
+        return values
+
+
+class Tally(State):
+    step: int
+    evaluations: int
+    undefined: int
+    best_cost: float
+    improved_at: int
+
+
+def new_evaluator(problem: Problem, space: Representation, tally: Tally, rng: Struct) -> Struct:
+    """A problem as kernels see it."""
+    genomes, data = space.rows(1), space.data()
+    return Struct(
+        objective=problem.bind(genomes),
+        sample=Bound(space.sample, data, rng, like=(genomes,)),
+        diversity=Bound(space.diversity, data, like=(genomes,)),
+        sign=problem.sign,
+        tally=tally,
+        best=genomes[0],
+    )
+
+
+@kernel
+def evaluate(problem: Struct, genomes: Array, costs: Array) -> None:
+    """Score a batch, count it and keep the best ever. A value that is not finite is undefined, and ranks last."""
+    problem.objective(genomes, costs)
+    tally, sign, undefined, improved = problem.tally, problem.sign, 0, 0
+    best_cost = tally.best_cost
+    for i in range(len(costs)):
+        defined = abs(costs[i]) < np.inf
+        costs[i] = sign * costs[i] if defined else np.inf
+        undefined += not defined
+        improved += costs[i] < best_cost
+    tally.evaluations += len(costs)
+    tally.undefined += undefined
+    if improved:
+        best = best_of(costs)
+        tally.best_cost, tally.improved_at = costs[best], tally.step
+        copy(problem.best, genomes[best])
+
+
+POPULATION_COLUMNS = ("best_ever", "best", "mean", "spread", "diversity")
+
+
+@kernel
+def measure_population(problem: Struct, genomes: Array, costs: Array, row: Array) -> None:
+    """Fill in POPULATION_COLUMNS, over the individuals whose value is defined."""
+    count, total, squares, lowest = 0, 0.0, 0.0, np.inf
+    for i in range(len(costs)):
+        if costs[i] < np.inf:
+            count, total, lowest = count + 1, total + costs[i], min(lowest, costs[i])
+    mean = total / count
+    for i in range(len(costs)):
+        if costs[i] < np.inf:
+            squares += (costs[i] - mean) * (costs[i] - mean)
+    best_ever = problem.tally.best_cost
+    row[0] = problem.sign * best_ever if best_ever < np.inf else np.nan
+    row[1] = problem.sign * lowest if count else np.nan
+    row[2] = problem.sign * mean
+    row[3] = np.sqrt(squares / count)
+    row[4] = problem.diversity(genomes)

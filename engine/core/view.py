@@ -1,0 +1,67 @@
+"""Views are data. A panel names a kind of renderer, and its observer turns a moment of a run into a picture."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from evoscope.engine.core.arrays import Array
+from evoscope.engine.core.parameters import Json, Parameters, parameter
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A run at one step, with the parameters then in force. The arrays are copies, shared among observers."""
+
+    problem: Any
+    algorithm: Any
+    step: int
+    arrays: dict[str, Array]
+    settled: bool  # Paused or rewound: the picture will stay, so it is worth some effort.
+    replay: Callable[[list[int]], Iterator["Moment"]]  # Earlier steps, in rising order; those that can be had.
+
+
+class Focus(Parameters):
+    focus: int | None = parameter(None, "The individual that the viewer points at.", 1)
+
+
+class Observer:
+    """Lives while somebody watches with these options, so it may remember what it drew last.
+
+    It replaces what it remembers and never changes it in place, since a successor may share it.
+    """
+
+    Options: ClassVar[type[Parameters]] = Parameters
+
+    def __init__(self, options: Any) -> None:
+        self.options = options
+
+    def successor(self, options: Any) -> "Observer":
+        """For a viewer who rewinds or points elsewhere. It inherits this one's memory, so the picture holds."""
+        if options.model_dump(exclude={"focus"}) != self.options.model_dump(exclude={"focus"}):
+            return type(self)(options)
+        successor = copy(self)
+        successor.options = options
+        return successor
+
+    def draw(self, moment: Moment) -> Json:
+        """JSON, with numpy arrays anywhere in it. docs/stream.md describes each kind's pictures."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`columns` and `rows` size it on a grid of 24 by 2, which fills the screen. `rate` is in pictures a second.
+
+    A series has no observer: its `settings` name columns of the history.
+    """
+
+    id: str
+    kind: Literal["series", "scene", "chart", "tip"]
+    title: str
+    help: str
+    observer: type[Observer] | None = None
+    rate: float = 8
+    columns: int = 8
+    rows: int = 1
+    settings: Json = field(default_factory=dict)

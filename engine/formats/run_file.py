@@ -1,0 +1,159 @@
+"""A whole run as one zip file. docs/files.md describes the format."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from pydantic import Field
+from safetensors import SafetensorError
+
+from evoscope.engine.core.compiler import ENGINE
+from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.parameters import Json, Parameters
+from evoscope.engine.formats.arrays import pack, pack_checkpoint, unpack, unpack_checkpoint
+from evoscope.engine.runs.checkpoints import MOST_CHECKPOINTS
+from evoscope.engine.runs.history import VALUES, row_of
+from evoscope.engine.runs.journal import Recipe, algorithm_after
+from evoscope.engine.runs.past import Past
+from evoscope.engine.runs.spec import MOST_STEPS
+
+FORMAT, VERSION = "evoscope-run", 1
+MOST_BYTES = 256_000_000  # Packed or unpacked.
+MOST_MANIFEST_BYTES = 48_000_000
+MOST_MEMBERS = MOST_CHECKPOINTS + 16
+MOST_NAME = 120
+
+
+class Altered(Refusal):
+    """The file is not as Evoscope wrote it."""
+
+
+class OtherVersion(Refusal):
+    """The file may be sound, but this version cannot replay it."""
+
+
+class Entry(Parameters):
+    step: int = Field(ge=0, le=MOST_STEPS)
+    edits: int = Field(ge=0)
+    engine: str = Field(max_length=64)
+    digest: str
+
+
+class Manifest(Parameters):
+    format: str
+    version: int
+    engine: str
+    name: str = Field(min_length=1, max_length=MOST_NAME)
+    spec: Json
+    journal: list[Json]
+    seconds: float = Field(ge=0)
+    columns: tuple[str, ...]
+    checkpoints: list[Entry] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class RunFile:
+    name: str
+    past: Past
+
+
+def seal_of(members: dict[str, bytes]) -> bytes:
+    return "".join(f"{hashlib.sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members)).encode()
+
+
+def write_run(name: str, past: Past) -> bytes:
+    manifest = Manifest(
+        format=FORMAT,
+        version=VERSION,
+        engine=ENGINE,
+        name=name,
+        spec=past.spec.dump(),
+        journal=[edit.dump() for edit in past.journal[: past.head.edits]],
+        seconds=past.seconds,
+        columns=past.algorithm.columns,
+        checkpoints=[Entry(step=c.step, edits=c.edits, engine=c.engine, digest=c.digest) for c in past.checkpoints],
+    )
+    members = {"run.json": manifest.model_dump_json().encode(), "history.safetensors": pack({"rows": past.history()})}
+    members |= {f"checkpoints/{i}.safetensors": pack_checkpoint(c) for i, c in enumerate(past.checkpoints)}
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for member, data in (members | {"SHA256SUMS": seal_of(members)}).items():
+            archive.writestr(member, data)
+    return file.getvalue()
+
+
+def _members(data: bytes) -> dict[str, bytes]:
+    too_large = Refusal(f"A run file can hold at most {MOST_BYTES // 10**6} MB, in {MOST_MEMBERS} parts.")
+    if len(data) > MOST_BYTES or data.count(b"PK\x01\x02") > 4 * MOST_MEMBERS:  # Before the directory is parsed.
+        raise too_large
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            parts = [part for part in archive.infolist() if not part.is_dir()]
+            if len(parts) > MOST_MEMBERS or sum(part.file_size for part in parts) > MOST_BYTES:
+                raise too_large
+            if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+                raise Altered("This run file has been repacked with another compression.")
+            return {part.filename: archive.open(part).read(part.file_size) for part in parts}
+    except Refusal:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
+        if data.startswith(b"PK"):
+            raise Altered("This run file is cut short or damaged.") from None
+        raise Refusal("This is not an Evoscope run file.") from None
+
+
+def _manifest(members: dict[str, bytes]) -> Manifest:
+    try:
+        given = json.loads(members["run.json"][:MOST_MANIFEST_BYTES])
+        is_ours, is_newer = given["format"] == FORMAT, given["version"] > VERSION
+    except (KeyError, TypeError, ValueError, RecursionError):
+        is_ours = False
+    if not is_ours:
+        raise Refusal("This is not an Evoscope run file.")
+    if is_newer:
+        raise OtherVersion(f"This run file has a newer format than {VERSION}; upgrade Evoscope to open it.")
+    if members.pop("SHA256SUMS", None) != seal_of(members):
+        raise Altered("This run file has been altered: its checksums do not match.")
+    return Manifest.parse(given)
+
+
+def _past(manifest: Manifest, recipe: Recipe, members: dict[str, bytes]) -> Past:
+    """Kernels trust a state's step, so everything that depends on it is checked here."""
+    history, checkpoints = unpack(members["history.safetensors"])["rows"], []
+    width, steps = VALUES + 3 * len(manifest.columns), [edit.step for edit in recipe.journal]
+    sound = history.dtype == np.float64 and history.shape == (row_of(recipe.step) + 1, width)
+    for i, entry in enumerate(manifest.checkpoints):
+        checkpoint = unpack_checkpoint(members[f"checkpoints/{i}.safetensors"], entry.step, entry.edits, entry.engine)
+        sound &= checkpoint.digest == entry.digest and checkpoint.arrays["step"].tolist() == entry.step
+        sound &= bool(np.searchsorted(steps, entry.step) <= entry.edits <= np.searchsorted(steps, entry.step, "right"))
+        checkpoints.append(checkpoint)
+    sound &= checkpoints[0].key == (0, 0) and checkpoints[-1].edits == len(steps)
+    sound &= all(a.key < b.key for a, b in pairwise(checkpoints))
+    if not sound or not np.array_equal(history[-1], checkpoints[-1].row, equal_nan=True):
+        raise ValueError
+    algorithm = algorithm_after(recipe.spec, recipe.journal)
+    return Past(recipe.spec, recipe.journal, tuple(checkpoints), history[:-1], manifest.seconds, algorithm)
+
+
+def read_run(data: bytes) -> RunFile:
+    """Checks that the file is whole and consistent. Only replay shows that it is true: see `verify`."""
+    members = _members(data)
+    manifest = _manifest(members)
+    fault = Altered if manifest.engine == ENGINE else OtherVersion
+    try:
+        recipe = Recipe.parse(
+            {"spec": manifest.spec, "journal": manifest.journal, "step": manifest.checkpoints[-1].step}
+        )
+    except Refusal as refusal:
+        raise fault(f"This version cannot run what the file describes ({refusal})") from None
+    if manifest.columns != recipe.spec.algorithm.columns:
+        raise fault("The file's history has other columns than this version keeps.")
+    try:
+        return RunFile(manifest.name, _past(manifest, recipe, members))
+    except (KeyError, ValueError, TypeError, SafetensorError):
+        raise Altered("This run file has been altered: its parts do not agree.") from None

@@ -1,0 +1,41 @@
+"""Specs in JSON or TOML files."""
+
+import json
+import tomllib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from evoscope.engine.core.errors import Refusal
+from evoscope.engine.runs.spec import Spec
+
+MOST_BYTES = 1_000_000
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        if key in found:
+            raise Refusal("is given twice.", key[:40])
+        found[key] = value
+    return found
+
+
+def read_spec(path: Path) -> Spec:
+    with path.open("rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise Refusal(f"A spec can be at most {MOST_BYTES:,} bytes long.")
+    text = str(from_bytes(data).best() or "")
+    if not text.strip():
+        raise Refusal("The file holds no text.")
+    is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+    try:
+        given = json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
+    except Refusal:
+        raise
+    except RecursionError:
+        raise Refusal("The file is nested too deeply to be a spec.") from None
+    except ValueError as error:
+        raise Refusal(f"This is not valid {'JSON' if is_json else 'TOML'}: {error}.") from None
+    return Spec.parse(given)

@@ -1,0 +1,40 @@
+"""A run's history and population as CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from evoscope.engine.core.arrays import Array
+from evoscope.engine.runs.history import headings
+from evoscope.engine.runs.past import Past
+
+
+def _cell(value: float) -> str:
+    """Every digit, so that the number reads back exactly. An undefined one is empty."""
+    return repr(value + 0.0).removesuffix(".0") if math.isfinite(value) else ""
+
+
+def _csv(names: Iterable[str], rows: Array) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([names, *(map(_cell, row) for row in rows.tolist())])
+    return text.getvalue()
+
+
+def history_csv(columns: tuple[str, ...], history: Array) -> str:
+    return _csv(headings(columns), history)
+
+
+def population_csv(past: Past) -> str:
+    arrays, problem = past.head.arrays, past.spec.problem
+    if problem is None:
+        tables = {f"{name}_": array for name, array in arrays.items() if array.ndim == 2}
+        names, values = ["individual"], []
+    else:
+        tables = {"x": arrays["genomes"]}
+        names, values = ["individual", "value"], [problem.values_of(arrays["costs"])]
+    names += [f"{stem}{j + 1}" for stem, table in sorted(tables.items()) for j in range(table.shape[1])]
+    columns = [table for _, table in sorted(tables.items())]
+    return _csv(names, np.column_stack([np.arange(1.0, len(columns[0]) + 1), *values, *columns]))

@@ -1,0 +1,1 @@
+"""Selection, crossover, mutation and the other exchangeable parts of an algorithm."""

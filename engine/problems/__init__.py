@@ -1,0 +1,1 @@
+"""Objectives. Every module here is discovered by the catalogue."""

@@ -1,0 +1,1 @@
+"""Specs, the driver, and a run's past."""

@@ -1,0 +1,80 @@
+"""Everything that can be run, described as JSON for forms and the reference."""
+
+from typing import Any
+
+from evoscope.engine.core.algorithm import Algorithm, Card
+from evoscope.engine.core.parameters import Component, Json, Parameters
+from evoscope.engine.core.problem import Problem
+from evoscope.engine.core.view import Panel
+from evoscope.engine.runs.spec import Spec, Stop
+
+HINTS = ("title", "description", "default", "minimum", "maximum", "live", "main", "blank", "when")
+
+
+def describe_parameters(model: type[Parameters]) -> list[Json]:
+    """A parameter's `type` is integer, number, string, boolean, choice or operator."""
+    described = []
+    for name, schema in model.model_json_schema()["properties"].items():
+        schema = schema.get("anyOf", [{}])[0] | schema
+        entry = {"name": name, "type": schema.get("type")} | {key: schema[key] for key in HINTS if key in schema}
+        field = model.model_fields[name]
+        if isinstance(field.default, Component):
+            members = [_describe(member) for member in field.default.members.values()]
+            entry |= {"type": "operator", "choices": members, "default": field.default.dump()}
+        elif "enum" in schema:
+            entry |= {"type": "choice", "choices": [{"name": c, "title": c.capitalize()} for c in schema["enum"]]}
+        described.append(entry)
+    return described
+
+
+def _describe(component: Any) -> Json:
+    described = {"name": component.name, "title": component.title, "summary": component.summary()}
+    accepts = {"accepts": list(component.accepts)} if hasattr(component, "accepts") else {}
+    return described | accepts | {"parameters": describe_parameters(component)}
+
+
+def card_spec(algorithm: type[Algorithm], card: Card) -> Json:
+    return Spec.parse(card.spec | {"algorithm": {"name": algorithm.name, **card.spec.get("algorithm", {})}}).dump()
+
+
+def _describe_algorithm(algorithm: type[Algorithm]) -> Json:
+    cards = [
+        {
+            "name": f"{algorithm.name}-{card.name}",
+            "title": card.title,
+            "sentence": card.sentence,
+            "spec": card_spec(algorithm, card),
+            "shot": card.shot,
+            "speed": card.speed or algorithm.speed,
+        }
+        for card in algorithm.cards
+    ]
+    about = {"family": algorithm.family, "citation": algorithm.citation, "has_parents": algorithm.has_parents}
+    solves = [name for name, problem in Problem.members.items() if problem().representation().kind in algorithm.accepts]
+    return _describe(algorithm) | about | {"solves": solves, "cards": cards, "example": cards[0]["spec"]}
+
+
+def _describe_problem(problem: type[Problem]) -> Json:
+    kind = problem().representation().kind
+    solver = next(algorithm for algorithm in Algorithm.members.values() if kind in algorithm.accepts)
+    example = Spec.parse({"problem": problem.name, "algorithm": solver.name, "stop": {"steps": 200}}).dump()
+    return _describe(problem) | {"representation": kind, "direction": problem().direction, "example": example}
+
+
+def catalogue() -> Json:
+    return {
+        "algorithms": [_describe_algorithm(algorithm) for algorithm in Algorithm.members.values()],
+        "problems": [_describe_problem(problem) for problem in Problem.members.values()],
+        "studies": [],
+        "lessons": [],
+        "stop": describe_parameters(Stop),
+        "seed": next(entry for entry in describe_parameters(Spec) if entry["name"] == "seed"),
+    }
+
+
+def describe_panel(panel: Panel) -> Json:
+    options = describe_parameters(panel.observer.Options) if panel.observer else []
+    return {
+        **{name: getattr(panel, name) for name in ("id", "kind", "title", "help", "columns", "rows", "settings")},
+        "options": [option for option in options if option["name"] != "focus"],
+    }

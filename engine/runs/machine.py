@@ -1,0 +1,102 @@
+"""A run's present: its state in memory, and the means to move it on."""
+
+from time import perf_counter
+
+import numpy as np
+
+from evoscope.engine.core.algorithm import Algorithm, Optimiser
+from evoscope.engine.core.compiler import ENGINE
+from evoscope.engine.core.context import Context
+from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.random import counter_for
+from evoscope.engine.core.structs import Bound, Struct, arrays_of, launch
+from evoscope.engine.runs.checkpoints import Checkpoint
+from evoscope.engine.runs.driver import RULES, drive, record
+from evoscope.engine.runs.history import VALUES, new_history, row_of
+from evoscope.engine.runs.journal import Edit, algorithm_after, space_of
+from evoscope.engine.runs.spec import Spec
+
+SLICE_SECONDS = 0.005
+
+
+class Machine:
+    """Applies each edit of `journal` as soon as it reaches that edit's step."""
+
+    def __init__(self, spec: Spec, journal: tuple[Edit, ...] = (), trace_capacity: int = 0) -> None:
+        self.spec, self.journal, self.edits = spec, journal, 0
+        self.context = context = Context(spec.problem, spec.seed, trace_capacity)
+        self.state = spec.algorithm.state(context)
+        self.arrays = arrays_of(self.state) | arrays_of(context.tally) | arrays_of(context.rng)
+        if spec.problem is not None:
+            self.arrays["best_genome"] = context.evaluator.best
+        self.history = new_history(len(spec.algorithm.columns))
+        self.admitted: dict[int, int] = {}  # Where each added individual went, by its place in the journal.
+        self._measures = np.zeros(len(spec.algorithm.columns))
+        self.wire(spec.algorithm)
+
+    @property
+    def step(self) -> int:
+        return self.context.tally.step
+
+    def wire(self, algorithm: Algorithm) -> None:
+        setup = algorithm.setup(self.context)
+        self._driver = Struct(
+            step=Bound(algorithm.step, self.state, setup),
+            measure=Bound(algorithm.measure, self.state, setup, like=(self._measures,)),
+            measures=self._measures,
+            tally=self.context.tally,
+            history=self.history,
+            evaluations_per_step=algorithm.evaluations_per_step(),
+        )
+        self.algorithm, self.setup = algorithm, setup
+        self._steps_per_second = 0.0
+
+    def start(self) -> None:
+        launch(self.algorithm.start, self.state, self.setup)
+        launch(record, self._driver, 1)
+
+    def apply_edits(self) -> None:
+        while self.edits < len(self.journal) and (edit := self.journal[self.edits]).step <= self.step:
+            if edit.parameters is not None:
+                self.wire(algorithm_after(self.spec.but(algorithm=self.algorithm), [edit]))
+            elif edit.seed is not None:
+                self.context.rng.counter = counter_for(edit.seed, "fork")
+            elif edit.genome is not None and isinstance(self.algorithm, Optimiser):
+                newcomer = space_of(self.spec).parse(edit.genome)[None]
+                self.admitted[self.edits] = launch(self.algorithm.admit, self.state, self.setup, newcomer)
+                launch(record, self._driver, 0)
+            self.edits += 1
+
+    def rule_met(self, rules: Struct) -> str | None:
+        rule: str | None = RULES[launch(drive, self._driver, rules, 0)]
+        return rule
+
+    def run_slice(self, rules: Struct, last_step: int, seconds: float = SLICE_SECONDS) -> float:
+        """Go towards `last_step` for about `seconds`, at least one step. Returns the time taken."""
+        if self.edits < len(self.journal):
+            last_step = min(last_step, self.journal[self.edits].step)
+        first_step, began = self.step, perf_counter()
+        launch(drive, self._driver, rules, min(last_step - first_step, max(int(seconds * self._steps_per_second), 1)))
+        taken = perf_counter() - began
+        self._steps_per_second = (self.step - first_step) / max(taken, 1e-6)
+        self.apply_edits()
+        return taken
+
+    def checkpoint(self) -> Checkpoint:
+        arrays = {name: array.copy() for name, array in self.arrays.items()}
+        return Checkpoint(self.step, self.edits, arrays, self.history[row_of(self.step)].copy(), ENGINE)
+
+    def check_fit(self, checkpoint: Checkpoint) -> None:
+        stored, needed = ({n: (a.dtype, a.shape) for n, a in s.items()} for s in (checkpoint.arrays, self.arrays))
+        if stored != needed or checkpoint.row.shape != self.history[0].shape:
+            raise Refusal(f"Its state does not fit this version's '{self.algorithm.name}'.")
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self.check_fit(checkpoint)
+        for name, array in self.arrays.items():
+            array[...] = checkpoint.arrays[name]
+        self.history[row_of(checkpoint.step)] = checkpoint.row
+        self._measures[:] = checkpoint.row[VALUES : VALUES + len(self._measures)]
+        if checkpoint.edits != self.edits:
+            self.edits = checkpoint.edits
+            self.wire(algorithm_after(self.spec, self.journal[: self.edits]))

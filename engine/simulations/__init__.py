@@ -1,0 +1,1 @@
+"""Algorithms without a problem. Every module here is discovered by the catalogue."""

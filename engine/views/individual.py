@@ -1,0 +1,23 @@
+"""The genes and value of the individual that the viewer points at."""
+
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.core.view import Focus, Moment, Observer, Panel
+from evoscope.engine.views.scene import number
+
+MOST_GENES = 200
+
+
+class Individual(Observer):
+    Options = Focus
+
+    def draw(self, moment: Moment) -> Json:
+        genomes, focus = moment.arrays["genomes"], self.options.focus
+        if focus is None or focus > len(genomes):
+            return {}
+        value = number(moment.problem.values_of(moment.arrays["costs"][focus - 1]))
+        genes = moment.problem.representation().text(genomes[focus - 1, :MOST_GENES])
+        return {"title": f"#{focus} · value {value}", "text": genes + "…" * (genomes.shape[1] > MOST_GENES)}
+
+
+def panel() -> Panel:
+    return Panel("individual", "tip", "Individual", "", Individual)

@@ -1,0 +1,36 @@
+"""The pieces from which scenes are built."""
+
+from typing import Any
+
+import numpy as np
+
+from evoscope.engine.core.arrays import Array
+from evoscope.engine.core.parameters import Json
+
+
+def layer(mark: str, label: str = "", **fields: Any) -> Json:
+    """A layer with a label appears in the legend."""
+    return {"mark": mark, "label": label, **fields}
+
+
+def axis(title: str, low: float, high: float, **fields: Any) -> Json:
+    return {"title": title, "range": [float(low), float(high)], **fields}
+
+
+def single_precision(points: Array) -> Array:
+    return points.astype(np.float32)
+
+
+def number(value: Any) -> str:
+    if not np.isfinite(value):
+        return "undefined"
+    return f"{value:.0f}" if value == int(value) and abs(value) < 2**53 else f"{value:.4g}"
+
+
+def shades(problem: Any, costs: Array) -> tuple[Array, Json]:
+    """A byte for each cost, from 1 for the worst to 255 for the best and 0 for undefined, and the scale's legend."""
+    defined = np.isfinite(costs)
+    best, worst = (costs[defined].min(), costs[defined].max()) if defined.any() else (np.inf, np.inf)
+    goodness = (worst / 2 - costs / 2) / (worst / 2 - best / 2) if best < worst else np.ones(len(costs))
+    scale = {"palette": "value", "low": number(problem.values_of(worst)), "high": number(problem.values_of(best))}
+    return np.where(defined, 1 + 254 * goodness, 0).astype(np.uint8), scale | {"title": "value"}

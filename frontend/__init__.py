@@ -1,0 +1,1 @@
+"""Dash pages and controls, generated from the catalogue."""

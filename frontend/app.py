@@ -1,0 +1,71 @@
+"""Puts the dashboard on a FastAPI application."""
+
+import mimetypes
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+import dash
+import dash_mantine_components as dmc
+from dash import _dash_renderer, dcc, html
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+
+from evoscope.frontend import dialogs, fields, home, new_run, run_page, shared_link
+from evoscope.frontend.widgets import Json
+
+STYLES = ("theme", "pages", "panels", "dialogs")
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title>{%css%}HEAD</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+THEME: Any = {
+    "primaryColor": "brand",
+    "primaryShade": {"light": 6, "dark": 6},
+    "colors": {"brand": [f"var(--brand-{shade})" for shade in (0, 0, 1, 1, 1, 2, 2, 3, 3, 3)]},
+    "fontFamily": "var(--font)",
+    "defaultRadius": "md",
+}
+
+
+def _not_found(**_: str) -> Any:
+    return html.Main([html.H1("There is no such page"), dcc.Link("Go to the gallery", href="/")], className="sheet")
+
+
+def mount_dashboard(server: FastAPI, catalogue: Json) -> None:
+    for suffix in (".js", ".mjs"):  # Some Windows registries call these plain text, which browsers will not run.
+        mimetypes.add_type("text/javascript", suffix)
+    _dash_renderer._set_react_version("19.2.4")  # Mantine renders nothing on Dash's default.
+
+    @server.get("/vendor/plotly.js", include_in_schema=False)
+    async def plotly() -> FileResponse:
+        return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+    head = "".join(f'<link rel="stylesheet" href="/assets/css/{name}.css">' for name in STYLES)
+    head += '<link rel="icon" href="/assets/icons/logo.svg"><script type="module" src="/assets/js/main.mjs"></script>'
+    app = dash.Dash(
+        __name__,
+        server=server,  # type: ignore[arg-type]
+        title="Evoscope",
+        update_title=None,
+        index_string=INDEX.replace("HEAD", head),
+        assets_folder=str(files("evoscope.static")),
+        include_assets_files=False,
+        include_pages_meta=False,
+        use_pages=True,
+        pages_folder="",
+        suppress_callback_exceptions=True,
+        shared_storage=None,
+        add_log_handler=False,
+    )
+    dash.register_page("home", "/", title="Evoscope", layout=partial(home.layout, catalogue))
+    dash.register_page("new", "/new", title="New run · Evoscope", layout=partial(new_run.layout, catalogue))
+    dash.register_page("run", path_template="/runs/<runs>", title="Run · Evoscope", layout=run_page.layout)
+    dash.register_page("compare", "/compare", title="Compare · Evoscope", layout=run_page.layout)
+    dash.register_page("open", "/open", title="A shared run · Evoscope", layout=shared_link.layout)
+    dash.register_page("not_found_404", title="Evoscope", layout=_not_found)
+    for module in (fields, home, new_run, run_page):
+        module.add_callbacks(app, catalogue)
+    frame = [dash.page_container, dmc.NotificationContainer(id="toasts", position="bottom-center"), dialogs.keys()]
+    app.layout = dmc.MantineProvider(frame, theme=THEME, defaultColorScheme="auto")

@@ -1,0 +1,69 @@
+"""The gallery and the list of runs."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html
+
+from evoscope.frontend.widgets import Json, aria, button, data, icon, tool, top_bar
+
+
+def _card(card: Json) -> Any:
+    pictures = [
+        html.Img(src=f"/assets/cards/{card['name']}-{scheme}.webp", alt="", className=f"only-{scheme}")
+        for scheme in ("light", "dark")
+    ]
+    text = html.Span([html.Strong(card["title"]), html.Span(card["sentence"])], className="words")
+    launch = data(action="launch", card=card["name"], spec=card["spec"], speed=card["speed"])
+    return html.Button([*pictures, text], className="card", **launch)
+
+
+def layout(catalogue: Json, /, **_: str) -> Any:
+    families: dict[str, list[Any]] = {}
+    for algorithm in catalogue["algorithms"]:
+        families.setdefault(algorithm["family"], []).extend(map(_card, algorithm["cards"]))
+    gallery = [html.Section([html.H2(name), html.Div(cards, className="cards")]) for name, cards in families.items()]
+    new = dmc.Button("New run", leftSection=icon("plus"), size="xs", **data(action="go", to="/new"))
+    runs = [
+        html.Div([html.H2("Your runs"), button("Compare", "compare", "columns")], className="row"),
+        html.Ul(id="run-list", className="run-list"),
+        html.A("HTTP API", href="/docs", className="aside-link"),
+    ]
+    return html.Div(
+        [
+            top_bar(
+                html.H1("Watch evolution at work", className="motto"), button("Open a file", "import", "upload"), new
+            ),
+            html.Main(
+                [html.Div(gallery, className="gallery"), html.Aside(runs, className="your-runs")], className="home"
+            ),
+            dcc.Store(id="listed-runs"),
+        ],
+        key="home",
+        **data(page="home"),
+    )
+
+
+def _row(run: Json) -> Any:
+    running = run["status"] == "running"
+    toggle = tool(*(("Pause", "pause-run", "pause") if running else ("Resume", "resume-run", "play")))
+    toggle.disabled = run["status"] in ("finished", "failed")
+    about = [html.Span(run["status"], className=f"status {run['status']}"), html.Span(**data(field="progress"))]
+    return html.Li(
+        [
+            dmc.Checkbox(size="xs", value=run["id"], **aria(label=f"Select {run['name']}")),
+            html.Div([dcc.Link(run["name"], href=f"/runs/{run['id']}"), html.Small(about)], className="about"),
+            html.Div(
+                [toggle, tool("Rename", "rename", "pencil"), tool("Delete", "delete", "trash")], className="tools"
+            ),
+        ],
+        key=run["id"],
+        **data(run=run["id"]),
+    )
+
+
+def add_callbacks(app: Dash, _: Json) -> None:
+    @app.callback(Output("run-list", "children"), Input("listed-runs", "data"), prevent_initial_call=True)
+    def list_runs(runs: list[Json]) -> list[Any]:
+        empty = html.Li("Click a card to start a run. It goes on, and is kept, when you leave.", className="empty")
+        return [_row(run) for run in runs] or [empty]

@@ -1,0 +1,78 @@
+"""The form for a run of one's own."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html
+
+from evoscope.frontend.fields import field_id, fields
+from evoscope.frontend.widgets import Json, data, icon, top_bar
+
+ALGORITHM, PROBLEM = (field_id("new", f"{part}.name", "{}", "input") for part in ("algorithm", "problem"))
+
+
+def entry(catalogue: Json, kind: str, name: str | None) -> Json | None:
+    return next((found for found in catalogue[kind] if found["name"] == name), None)
+
+
+def _picker(identity: Json, label: str, entries: list[Json], chosen: Json) -> list[Any]:
+    options = [{"value": found["name"], "label": found["title"]} for found in entries]
+    select = dmc.Select(
+        id=identity, label=label, data=options, value=chosen["name"], allowDeselect=False, maxDropdownHeight=420
+    )
+    return [
+        html.Div(select, **data(of="new", inputs=[identity], built=chosen["name"])),
+        html.P(chosen["summary"], className="summary"),
+    ]
+
+
+def _problem_section(catalogue: Json, algorithm: Json, problem: Json | None, values: Json) -> list[Any]:
+    if problem is None:
+        nothing = html.P("A simulation needs no problem.", className="summary")
+        return [dmc.Select(label="Problem", data=[], value=None, disabled=True), nothing]
+    fitting = [found for found in catalogue["problems"] if found["name"] in algorithm["solves"]]
+    return [*_picker(PROBLEM, "Problem", fitting, problem), *fields("new", "problem.", problem["parameters"], values)]
+
+
+def _algorithm_section(catalogue: Json, algorithm: Json, problem: Json | None, values: Json) -> list[Any]:
+    representation = problem["representation"] if problem else None
+    inputs = fields("new", "algorithm.", algorithm["parameters"], values, representation)
+    return [*_picker(ALGORITHM, "Algorithm", catalogue["algorithms"], algorithm), *inputs]
+
+
+def _stop_section(catalogue: Json, problem: Json | None, spec: Json) -> list[Any]:
+    rules = [rule for rule in catalogue["stop"] if problem or rule["name"] in ("steps", "seconds")]
+    return [
+        *fields("new", "", [catalogue["seed"]], spec),
+        html.H2("Stop"),
+        *fields("new", "stop.", rules, spec["stop"]),
+    ]
+
+
+def layout(_: Json, /, **__: str) -> Any:
+    start = dmc.Button("Start", leftSection=icon("play"), size="md", **data(action="submit"))
+    sections = [html.Section(id=f"{part}-section") for part in ("algorithm", "problem", "stop")]
+    form = [
+        html.Div(sections, className="form"),
+        html.Div([html.P(id="form-error", role="alert"), start], className="submit"),
+    ]
+    parts = [top_bar(html.H1("New run")), html.Main(form, className="sheet wide"), dcc.Store(id="draft")]
+    return html.Div(parts, key="new", **data(page="new"))
+
+
+def add_callbacks(app: Dash, catalogue: Json) -> None:
+    sections = [Output(f"{part}-section", "children") for part in ("algorithm", "problem", "stop")]
+
+    @app.callback(*sections, Input("draft", "data"), prevent_initial_call=True)
+    def build(draft: Json) -> tuple[Any, Any, Any]:
+        """The draft is a spec. The script sends a new one when the algorithm or the problem is exchanged."""
+        algorithm = entry(catalogue, "algorithms", draft.get("algorithm", {}).get("name")) or catalogue["algorithms"][0]
+        example = algorithm["example"]
+        if draft.get("problem", {}).get("name") not in algorithm["solves"]:
+            draft = draft | {"problem": example.get("problem", {})}
+        problem = entry(catalogue, "problems", draft["problem"].get("name"))
+        return (
+            _algorithm_section(catalogue, algorithm, problem, draft.get("algorithm", {})),
+            _problem_section(catalogue, algorithm, problem, draft["problem"]),
+            _stop_section(catalogue, problem, {"stop": example["stop"]} | draft),
+        )

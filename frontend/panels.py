@@ -1,0 +1,47 @@
+"""The frame around each view. The scripts draw its inside."""
+
+from typing import Any
+
+from dash import html
+
+from evoscope.frontend.fields import option
+from evoscope.frontend.widgets import Json, button, data, item, menu, tool
+
+
+def _tools(panel: Json) -> list[Any]:
+    saves = [item("Save as PNG", "save-picture", format="png", panel=panel["key"])]
+    if panel["kind"] == "scene":
+        tools = [tool("Zoom in", "zoom", "plus", by=2), tool("Zoom out", "zoom", "minus", by=0.5)]
+        saves.append(item("Record a video", "record", panel=panel["key"]))
+    else:
+        saves.append(item("Save as SVG", "save-picture", format="svg", panel=panel["key"]))
+        tools = []
+    if panel["kind"] == "series":
+        tools.append(tool("Logarithmic scale", "toggle", text="log", setting="log"))
+        if panel["counts_evaluations"]:
+            tools.append(tool("Evaluations along the bottom", "toggle", text="evals", setting="evaluations"))
+    return [*tools, menu(tool("Save", "", "download"), saves), tool("Fill the screen", "maximise", "expand")]
+
+
+def frame(panel: Json, runs: list[str], options: Json, shown: set[str], heading: Any = None) -> Any:
+    """`shown` collects the options that have a control already: panels share those of the same name."""
+    panel = panel | {"key": f"{panel['id']}-{'-'.join(runs)}", "runs": runs}
+    own = [parameter for parameter in panel["options"] if parameter["name"] not in shown]
+    shown.update(parameter["name"] for parameter in own)
+    controls = [option(parameter, options.get(parameter["name"], parameter["default"])) for parameter in own]
+    return html.Section(
+        [
+            html.Header([heading or html.H2(panel["title"]), *controls, html.Div(_tools(panel), className="tools")]),
+            html.Div(className="inside"),
+            html.P(panel["help"], className="help", title=panel["help"]),
+        ],
+        className=f"panel {panel['kind']}",
+        style={"--columns": panel["columns"], "--rows": panel["rows"]},
+        **data(view=panel["id"], panel=panel),
+    )
+
+
+def tip(panel: Json, run: str, has_parents: bool) -> Any:
+    """Tells of the individual that the viewer points at."""
+    parts = [html.Div(className="inside"), button("Ancestry", "ancestry", "tree") if has_parents else None]
+    return html.Section(parts, className="tip", **data(view=panel["id"], panel=panel | {"key": "tip", "runs": [run]}))

@@ -1,0 +1,124 @@
+"""The page of one run, and of two to four side by side.
+
+The script fetches the runs and hands them to `build`, so that only the API decides who may see a run.
+"""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, dcc, html
+
+from evoscope.frontend import dialogs, panels
+from evoscope.frontend.fields import fields
+from evoscope.frontend.new_run import entry
+from evoscope.frontend.transport import banner, transport
+from evoscope.frontend.widgets import Json, button, data, icon, item, menu, tool, top_bar
+
+DIRECTIONS = {"min": "minimising", "max": "maximising"}
+
+
+def layout(runs: str = "", **_: str) -> Any:
+    waiting = html.Main(dmc.Loader(size="sm"), className="sheet")
+    return html.Div(
+        [dcc.Store(id="opened"), html.Div(waiting, id="opened-runs")], key=runs, **data(page="runs", runs=runs)
+    )
+
+
+def _heading(run: Json, about: Json) -> list[Any]:
+    facts = filter(None, [DIRECTIONS.get(about["direction"]), f"seed {run['spec']['seed']}"])
+    heading = [html.H1(run["name"], **data(field="name")), html.Span(" · ".join(facts), className="facts")]
+    if origin := run["forked_from"]:
+        both = f"/compare?runs={origin['id']},{run['id']}"
+        heading.append(button("Compare with its origin", "go", "columns", "light", to=both))
+    return heading
+
+
+def _actions(run: Json, about: Json) -> list[Any]:
+    base = f"/api/runs/{run['id']}"
+    exports = [item("The history, as CSV", "download", url=f"{base}/history.csv")]
+    if not about.get("frozen"):
+        exports += [
+            item("The population, as CSV", "download", url=f"{base}/population.csv"),
+            item("The whole run, as a file", "download", url=f"{base}/export"),
+            item("The stage, as a video", "record"),
+        ]
+    export = menu(dmc.Button("Export", leftSection=icon("download"), variant="default", size="xs"), exports)
+    seeds = menu(tool("Other ways to branch", "", "down"), [item("Fork with a new seed", "fork", reseed="yes")])
+    fork = html.Div([button("Fork", "fork", "fork"), seeds], className="split")
+    return (
+        [export]
+        if about.get("frozen")
+        else [button("Explain", "explain", "book"), fork, button("Share", "share", "link"), export]
+    )
+
+
+def _knobs(run: Json, about: Json, algorithm: Json) -> list[Any]:
+    def knobs(main: bool) -> list[Any]:
+        chosen = [p for p in algorithm["parameters"] if bool(p.get("main") and p.get("live")) == main]
+        return fields("knobs", "algorithm.", chosen, run["parameters"], about["representation"])
+
+    more = [*knobs(main=False), button("Start again with other settings", "edit-copy", variant="light")]
+    parts = [*knobs(main=True), html.Details([html.Summary("More"), *more])]
+    if about["representation"]:
+        typed = dmc.TextInput(
+            id="newcomer", size="xs", label="Add an individual", placeholder="Type its genes, then Enter"
+        )
+        parts.append(html.Div(typed, className="newcomer"))
+    tips = [panels.tip(p, run["id"], algorithm["has_parents"]) for p in about["panels"] if p["kind"] == "tip"]
+    return [html.Div(parts, className="scroll"), *tips]
+
+
+def _shown(about: Json) -> list[Json]:
+    counted = {"counts_evaluations": bool(about["direction"])}
+    return [panel | counted for panel in about["panels"] if panel["kind"] != "tip"]
+
+
+def _single(catalogue: Json, run: Json, about: Json, options: Json) -> list[Any]:
+    algorithm, controlled = entry(catalogue, "algorithms", run["spec"]["algorithm"]["name"]), set[str]()
+    grid = html.Div(
+        [panels.frame(panel, [run["id"]], options, controlled) for panel in _shown(about)], className="grid"
+    )
+    knobs = (
+        html.Aside(_knobs(run, about, algorithm), className="knobs") if algorithm and not about.get("frozen") else None
+    )
+    return [
+        top_bar(_heading(run, about), *_actions(run, about)),
+        transport(run["speed"]),
+        banner(),
+        html.Main([knobs, grid], className="stage"),
+        dialogs.explain(),
+        dialogs.ancestry(),
+    ]
+
+
+def _side_by_side(runs: list[Json], abouts: list[Json], options: Json) -> list[Any]:
+    frames, controlled = [], set[str]()
+    for place, (run, about) in enumerate(zip(runs, abouts, strict=True)):
+        name = dcc.Link(run["name"], href=f"/runs/{run['id']}")
+        heading = html.H2(
+            [html.Span("ABCD"[place], className="letter", style={"background": f"var(--c{place})"}), name]
+        )
+        told = "; ".join(f"step {edit['step']:,}: {edit['label']}" for edit in run["edits"][-3:]) or "No edits."
+        stage = _shown(about)[0] | {"columns": 24 // len(runs), "rows": 1, "help": told}
+        frames.append(panels.frame(stage, [run["id"]], options, controlled, heading))
+    curves: dict[str, tuple[Json, list[str]]] = {}
+    for run, about in zip(runs, abouts, strict=True):
+        for panel in (panel for panel in _shown(about) if panel["kind"] == "series"):
+            curves.setdefault(panel["id"], (panel, []))[1].append(run["id"])
+    for panel, sharers in curves.values():
+        compared = panel | {"columns": 24 // min(len(curves), 3), "rows": 1, "compared": True}
+        frames.append(panels.frame(compared, sharers, options, controlled))
+    grid = html.Main(html.Div(frames, className="grid"), className="stage")
+    return [top_bar(html.H1("Side by side")), transport(runs[-1]["speed"]), banner(), grid]
+
+
+def add_callbacks(app: Dash, catalogue: Json) -> None:
+    @app.callback(Output("opened-runs", "children"), Input("opened", "data"), prevent_initial_call=True)
+    def build(opened: Json) -> Any:
+        if "error" in opened:
+            return [top_bar(), html.Main([html.H1("This cannot be shown"), html.P(opened["error"])], className="sheet")]
+        runs, abouts, options = opened["runs"], opened["layouts"], opened["options"]
+        parts = (
+            _single(catalogue, runs[0], abouts[0], options) if len(runs) == 1 else _side_by_side(runs, abouts, options)
+        )
+        return html.Div(parts, className="run-page", **data(page="stage", runs=",".join(run["id"] for run in runs)))

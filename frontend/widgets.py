@@ -1,0 +1,62 @@
+"""Small pieces that the pages share. A control names an action, which static/js carries out."""
+
+import json
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+Json = dict[str, Any]
+
+
+def data(**values: Any) -> Any:
+    """Attributes for the scripts to find and read."""
+    return {f"data-{name}": value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
+
+
+def aria(**values: str) -> Any:
+    return {f"aria-{name}": value for name, value in values.items()}
+
+
+def icon(name: str) -> Any:
+    return html.Span(className="icon", style={"maskImage": f"url(/assets/icons/{name}.svg)"}, **aria(hidden="true"))
+
+
+def button(label: str, action: str, picture: str | None = None, variant: str = "default", **values: Any) -> Any:
+    left = picture and icon(picture)
+    return dmc.Button(label, leftSection=left, variant=variant, size="xs", **data(action=action, **values))
+
+
+def tool(label: str, action: str, picture: str | None = None, text: str = "", **values: Any) -> Any:
+    """A small button, whose label shows on pointing."""
+    face = icon(picture) if picture else text
+    return html.Button(face, className="tool", title=label, **aria(label=label), **data(action=action, **values))
+
+
+def item(label: str, action: str, **values: Any) -> Any:
+    return dmc.MenuItem(label, **data(action=action, **values))
+
+
+def menu(target: Any, items: list[Any]) -> Any:
+    return dmc.Menu([dmc.MenuTarget(target), dmc.MenuDropdown(items)], position="bottom-end", shadow="md")
+
+
+def top_bar(middle: Any = None, *actions: Any) -> Any:
+    logo = [html.Img(src="/assets/icons/logo.svg", alt=""), html.Span("Evoscope")]
+    scheme = dmc.ColorSchemeToggle(
+        lightIcon=icon("moon"),
+        darkIcon=icon("sun"),
+        variant="transparent",
+        className="tool",
+        **aria(label="Light or dark"),
+    )
+    views = [tool("Projector mode", "projector", "projector"), scheme, tool("Keys", "keys", text="?")]
+    return html.Header(
+        [
+            dcc.Link(logo, href="/", className="logo", title="The gallery"),
+            html.Div(middle, className="heading"),
+            html.Div(actions, className="actions"),
+            html.Div(views, className="tools"),
+        ],
+        className="top-bar",
+    )

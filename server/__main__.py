@@ -1,0 +1,3 @@
+from evoscope.server.cli import main
+
+main()

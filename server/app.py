@@ -1,0 +1,68 @@
+"""The API and the dashboard, as one application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, WebSocket
+from fastapi_offline import FastAPIOffline
+
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.runs.catalogue import catalogue
+from evoscope.frontend.app import mount_dashboard
+from evoscope.server import inspection, routes
+from evoscope.server.access import Guard
+from evoscope.server.faults import answer_refusals
+from evoscope.server.feeds import Feeds
+from evoscope.server.library import Library, NotFound
+from evoscope.server.store import Store
+from evoscope.server.stream import NO_SUCH_RUN, Viewer
+from evoscope.server.warming import Warmer
+
+
+def create_app(data: Path, host: str = "127.0.0.1", dashboard: bool = True) -> FastAPI:
+    library, entries = Library(Store(data)), catalogue()
+    feeds, warmer = Feeds(library.threads), Warmer(entries)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        warmer.start()
+        saving = asyncio.create_task(library.keep_saving())
+        yield
+        saving.cancel()
+        warmer.close()
+        await library.close()
+
+    app = FastAPIOffline(title="Evoscope", version=version("evoscope"), redoc_url=None, lifespan=lifespan)
+    app.state.library = library
+    answer_refusals(app)
+    app.include_router(routes.router)
+    app.include_router(inspection.router)
+
+    @app.get("/api/health")
+    async def health() -> Json:
+        """`compiling` is true while a request waits for the compiler, and `warm` once nothing is left to compile."""
+        return {"status": "ok", "version": app.version, "compiling": warmer.awaited > 0, "warm": warmer.is_warm}
+
+    @app.get("/api/catalogue")
+    async def get_catalogue() -> Json:
+        """Every algorithm and problem, with its parameters and an example."""
+        return entries
+
+    @app.websocket("/api/runs/{run_id}/stream")
+    async def stream(socket: WebSocket, run_id: str) -> None:
+        await socket.accept()
+        if run_id not in library.runs:
+            return await socket.close(NO_SUCH_RUN, "There is no such run.")
+        return await Viewer(socket, library.runs[run_id], library, feeds).serve()
+
+    @app.get("/api/{path:path}", include_in_schema=False)
+    async def unknown(path: str) -> None:  # Or Dash would answer with its page.
+        raise NotFound("There is no such route; see /docs.")
+
+    if dashboard:
+        mount_dashboard(app, entries)
+    app.add_middleware(Guard, listening_on=host)
+    return app

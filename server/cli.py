@@ -1,0 +1,88 @@
+"""The command line."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from platformdirs import user_data_path
+
+# Linear algebra here is small, and its idle threads would spin on the cores that runs need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from evoscope.engine import Refusal
+from evoscope.engine.formats.spec_file import read_spec
+from evoscope.engine.runs.catalogue import catalogue as describe_catalogue
+from evoscope.server import terminal
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+
+@app.callback(invoke_without_command=True)
+def evoscope(context: typer.Context) -> None:
+    """A live dashboard for teaching evolutionary computation. With no command, serves it."""
+    if context.invoked_subcommand is None:
+        serve()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="8050 if it is free, unless given.")] = None,
+    data: Annotated[Path | None, typer.Option(help="Where runs are kept; your data folder, unless given.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+) -> None:
+    """Serve the dashboard and the API."""
+    from evoscope.server import serve as web  # The web stack takes a second to import.
+
+    web.serve(host, port, data or user_data_path("evoscope", appauthor=False), browser)
+
+
+@app.command()
+def run(files: Annotated[list[Path], typer.Argument(metavar="SPEC...")], as_json: AsJson = False) -> None:
+    """Run specs, in JSON or TOML, without a server."""
+    specs = []
+    for path in files:  # All are read first, so that a slip in the last does not surface hours later.
+        try:
+            specs.append(read_spec(path))
+        except Refusal as refusal:
+            raise Refusal(f"{path}: {refusal}") from None
+    for spec in specs:
+        finished = terminal.run_with_progress(spec)
+        print(
+            json.dumps(terminal.result_of(finished), allow_nan=False) if as_json else terminal.report(finished),
+            flush=True,
+        )
+
+
+@app.command()
+def catalogue(as_json: AsJson = False) -> None:
+    """List the algorithms and problems."""
+    entries = describe_catalogue()
+    print(json.dumps(entries) if as_json else terminal.listing(entries))
+
+
+@app.command()
+def verify(files: Annotated[list[Path], typer.Argument(metavar="FILE...")]) -> None:
+    """Replay exported runs. Exits with 0 if all are true, 1 if not, and 2 if a file is no run file."""
+    codes = [0]
+    for path in files:
+        code, verdict = terminal.verdict_on(path)
+        print(f"{path}: {verdict}", flush=True)
+        codes.append(code)
+    raise typer.Exit(max(codes))
+
+
+def main() -> None:
+    try:
+        sys.exit(app(standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except BrokenPipeError:
+        sys.exit(1)
+    except (Refusal, OSError, typer.TyperException) as error:
+        print(f"evoscope: {terminal.sentence_for(error)}", file=sys.stderr)
+        sys.exit(2)

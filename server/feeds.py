@@ -1,0 +1,136 @@
+"""Feeds turn a run into pictures, once for all who watch the same thing, and only while somebody does."""
+
+import asyncio
+from collections.abc import Callable
+from time import perf_counter, thread_time
+from typing import Protocol
+
+from evoscope.engine import Refusal
+from evoscope.engine.core.view import Observer
+from evoscope.engine.runs.past import Cursor, Interrupted, Past
+from evoscope.server.frames import Part, encode
+from evoscope.server.live import LiveRun, log, progress_of
+from evoscope.server.threads import Signal, Threads
+
+CLOCK_RATE = 10
+STAGE_RATE = 30  # A feed at least this fast may take half a core; a slower one, a tenth.
+
+
+class Viewpoint(Protocol):
+    changed: Signal
+    jolted: Signal
+
+    @property
+    def is_running(self) -> bool: ...
+
+    async def present(self) -> Past: ...
+
+
+class Rewound:
+    """One viewer's private look at an earlier step."""
+
+    is_running = False
+    is_inexact = False  # Another version made that step, so the checkpoint before it is shown.
+
+    def __init__(self, live: LiveRun, step: int, threads: Threads) -> None:
+        self.changed = self.jolted = Signal()
+        self.step, self._live, self._threads = step, live, threads
+        self._cursor = Cursor(lambda: self._wanted != self.step or threads.closing.is_set())
+        self._wanted, self._lock = step, asyncio.Lock()
+        self._found: tuple[int, Past] | None = None
+
+    def move(self, step: int) -> None:
+        self.step, self._found = step, None
+        self.changed.fire()
+
+    def close(self) -> None:
+        self.step = -1
+
+    async def present(self) -> Past:
+        return await asyncio.shield(self._find())  # The cursor must not be left to two threads at once.
+
+    async def _find(self) -> Past:
+        async with self._lock:
+            past = await self._live.present()
+            while self._found is None or self._found[0] != self.step:
+                step = self._wanted = self.step
+                if step < 0 or self._threads.closing.is_set():
+                    return past
+                try:
+                    earlier = await self._threads.pictures.do(self._cursor.rewound, past, min(step, past.head.step))
+                    self._found, self.is_inexact = (step, earlier), earlier.head.step < min(step, past.head.step)
+                except Interrupted:
+                    continue
+            return self._found[1]
+
+
+class Feed:
+    """Without an observer it is a clock, which tells the step and the parameters."""
+
+    def __init__(
+        self, name: str, viewpoint: Viewpoint, threads: Threads, observer: Observer | None, rate: float
+    ) -> None:
+        self.name, self.observer, self.parts = name, observer, dict[str, Part]()
+        self.listeners: set[Callable[[], None]] = set()
+        self.viewpoint, self._threads, self._rate = viewpoint, threads, rate
+        self._cursor = Cursor(lambda: not self.listeners or threads.closing.is_set())
+        self._task = asyncio.create_task(self._follow())
+
+    def close(self) -> None:
+        self._task.cancel()
+
+    async def _follow(self) -> None:
+        viewpoint, seen, drawn = self.viewpoint, -1, None
+        while True:
+            await viewpoint.changed.after(seen)
+            seen, jolts, began, cost = viewpoint.changed.count, viewpoint.jolted.count, perf_counter(), 0.0
+            past, settled = await viewpoint.present(), not viewpoint.is_running
+            if drawn != (drawn := (past.head.key, settled, getattr(viewpoint, "step", None))):
+                if self.observer is None:
+                    told = progress_of(past) | {"kept_only": isinstance(viewpoint, Rewound) and viewpoint.is_inexact}
+                    self.parts = {self.name: encode(self.name, told, past.head.step)}
+                else:
+                    self.parts, cost = await self._threads.pictures.do(self._draw, self.observer, past, settled)
+                for wake in self.listeners:
+                    wake()
+            # A little under the period, or jitter would skip a step of a run that keeps exactly this pace.
+            rest = max(0.7 / self._rate - (perf_counter() - began), cost * (1 if self._rate >= STAGE_RATE else 9))
+            await viewpoint.jolted.after(jolts, rest)
+
+    def _draw(self, observer: Observer, past: Past, settled: bool) -> tuple[dict[str, Part], float]:
+        began, name, step, parts = thread_time(), self.name, past.head.step, {}
+        try:
+            picture = dict(observer.draw(self._cursor.moment(past, settled=settled)))
+            if backdrop := picture.pop("backdrop", None):
+                known = self.parts.get(key := f"{name}/backdrop")
+                parts[key] = known if known and known.content is backdrop else encode(key, backdrop)
+            parts[name] = encode(name, picture, step)
+        except Refusal as refusal:
+            parts[name] = encode(name, {"error": refusal.reason, "field": refusal.field}, step)
+        except Interrupted:
+            pass
+        except Exception as error:
+            log.exception("The view '%s' failed", name)
+            parts[name] = encode(name, {"error": f"this view failed ({type(error).__name__}).", "field": ""}, step)
+        return parts, thread_time() - began
+
+
+class Feeds:
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
+        self._open: dict[object, Feed] = {}
+
+    def join(
+        self, wake: Callable[[], None], name: str, viewpoint: Viewpoint, observer: Observer | None, rate: float
+    ) -> Feed:
+        key = viewpoint, name, observer and observer.options
+        if key not in self._open:
+            self._open[key] = Feed(name, viewpoint, self._threads, observer, rate)
+        self._open[key].listeners.add(wake)
+        return self._open[key]
+
+    def leave(self, wake: Callable[[], None], feed: Feed) -> None:
+        feed.listeners.discard(wake)
+        if not feed.listeners:
+            feed.close()
+            del self._open[feed.viewpoint, feed.name, feed.observer and feed.observer.options]

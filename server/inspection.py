@@ -1,0 +1,99 @@
+"""The routes that look into a run, or take it away. None of them changes it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from evoscope.engine import Run
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.formats.run_file import read_run, write_run
+from evoscope.engine.formats.tables import history_csv, population_csv
+from evoscope.engine.formats.verify import admitted
+from evoscope.engine.runs.ancestry import MOST_GENERATIONS, ancestry
+from evoscope.engine.runs.explain import TRACE_CAPACITY, explain
+from evoscope.engine.runs.past import Cursor, Past
+from evoscope.server.library import layout_of
+from evoscope.server.models import RunInfo
+from evoscope.server.routes import FAULTS, Live, Runs
+
+Step = Annotated[int | None, Query(description="The latest step, if left out.")]
+BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+router = APIRouter(prefix="/api/runs", tags=["inspection"], responses=FAULTS)
+
+
+def _chosen(past: Past, step: int | None) -> int:
+    return past.head.step if step is None else step
+
+
+def _download(content: str | bytes, media_type: str, name: str) -> Response:
+    return Response(content, media_type=media_type, headers={"content-disposition": f'attachment; filename="{name}"'})
+
+
+@router.get("/{id}/layout")
+async def get_layout(live: Live) -> Json:
+    """The run's panels, and the columns of its history."""
+    await live.load()
+    if live.run is not None:
+        return layout_of(live.run.spec)
+    curves = [panel | {"columns": 12} for panel in live.layout["panels"] if panel["kind"] == "series"]
+    return live.layout | {"panels": curves, "frozen": True}
+
+
+@router.get("/{id}/explain")
+async def explain_step(library: Runs, live: Live, step: Step = None) -> JSONResponse:
+    """What happened in the step that ended at `step`, with the code that did it."""
+    past, cursor = await live.present(), Cursor(library.threads.closing.is_set, TRACE_CAPACITY)
+    return await library.threads.chores.do(lambda: JSONResponse(explain(past, _chosen(past, step), cursor)))
+
+
+@router.get("/{id}/ancestry")
+async def get_ancestry(
+    library: Runs,
+    live: Live,
+    individual: Annotated[int, Query(description="Its place in the population, from 1.")],
+    step: Step = None,
+    generations: Annotated[int, Query(ge=0, le=MOST_GENERATIONS)] = 3,
+) -> JSONResponse:
+    """An individual's family tree, and which parent gave each gene."""
+    past, cursor = await live.present(), Cursor(library.threads.closing.is_set, TRACE_CAPACITY)
+    return JSONResponse(
+        await library.threads.chores.do(ancestry, past, _chosen(past, step), individual, generations, cursor)
+    )
+
+
+@router.get("/{id}/recipe")
+async def get_recipe(live: Live, step: Step = None) -> Json:
+    """The spec and the edits that lead to a step, for `POST /api/runs/replay`."""
+    past = await live.present()
+    return past.recipe(_chosen(past, step)).dump()
+
+
+@router.get("/{id}/history.csv", response_class=Response)
+async def get_history(library: Runs, live: Live) -> Response:
+    history = await library.history(live)
+    text = await library.threads.chores.do(history_csv, tuple(live.layout["columns"]), history)
+    return _download(text, "text/csv", f"{live.info.id}-history.csv")
+
+
+@router.get("/{id}/population.csv", response_class=Response)
+async def get_population(library: Runs, live: Live, step: Step = None) -> Response:
+    past, cursor = await live.present(), Cursor(library.threads.closing.is_set)
+    step = _chosen(past, step)
+    text = await library.threads.chores.do(lambda: population_csv(cursor.exactly(past, step)))
+    return _download(text, "text/csv", f"{live.info.id}-step-{step}.csv")
+
+
+@router.get("/{id}/export", response_class=Response, responses={200: BYTES})
+async def export_run(library: Runs, live: Live) -> Response:
+    """The whole run as one file."""
+    data = await library.threads.chores.do(write_run, live.info.name, await live.present())
+    return _download(data, "application/octet-stream", f"{live.info.id}.evoscope")
+
+
+@router.post("/import", status_code=201, openapi_extra={"requestBody": BYTES})
+async def import_run(library: Runs, request: Request) -> RunInfo:
+    """A paused run, from the bytes of an exported one."""
+    file = await library.threads.chores.do(read_run, await request.body())
+    live = await library.create(lambda: Run.resume(admitted(file.past)), file.name)
+    return await live.describe()

@@ -1,0 +1,131 @@
+"""All the server's runs: making, finding, saving and deleting them, within limits."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime
+from time import monotonic
+
+from evoscope.engine import Refusal, Run
+from evoscope.engine.core.arrays import Array
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.formats.run_file import MOST_NAME
+from evoscope.engine.runs.catalogue import describe_panel
+from evoscope.engine.runs.checkpoints import most_bytes
+from evoscope.engine.runs.spec import Spec
+from evoscope.server.live import Conflict, DiskFull, LiveRun, log
+from evoscope.server.models import Origin, RunInfo, Speed
+from evoscope.server.store import Store
+from evoscope.server.threads import Threads
+
+MOST_RUNS = 1000
+MOST_DISK_BYTES = 10_000_000_000
+MOST_MEMORY_BYTES = 4_000_000_000  # For the checkpoints that running runs may come to hold.
+SAVE_SECONDS = 1.5
+IDLE_SECONDS = 60
+
+
+class NotFound(Refusal):
+    pass
+
+
+def layout_of(spec: Spec) -> Json:
+    """What a page needs beside the run itself. It is stored, for the day when the engine can no longer say."""
+    return {
+        "title": spec.label(),
+        "direction": spec.problem and spec.problem.direction,
+        "representation": spec.problem and spec.problem.representation().kind,
+        "columns": spec.algorithm.columns,
+        "panels": [describe_panel(panel) for panel in spec.algorithm.panels(spec.problem)],
+    }
+
+
+class Library:
+    def __init__(self, store: Store) -> None:
+        self.store, self.threads = store, Threads()
+        self.runs: dict[str, LiveRun] = {}
+        for stored in store.runs():
+            info = RunInfo.model_validate(stored.summary)
+            info.status = "paused" if info.status == "running" else info.status
+            self.runs[info.id] = LiveRun(info, stored.layout, None, store, self.threads)
+
+    def find(self, run_id: str) -> LiveRun:
+        if run_id not in self.runs:
+            raise NotFound("there is no such run; it may have been deleted.", "id")
+        return self.runs[run_id]
+
+    async def create(
+        self, build: Callable[[], Run], name: str = "", speed: Speed | None = None, origin: Origin | None = None
+    ) -> LiveRun:
+        """A paused run, saved."""
+        if await self.threads.disk.do(self.store.size) >= MOST_DISK_BYTES:
+            raise DiskFull(f"The runs fill their {MOST_DISK_BYTES / 1e9:g} GB of disk; delete some to make room.")
+        run = await self.threads.chores.do(build)
+        if len(self.runs) >= MOST_RUNS:
+            raise Conflict(f"There are already {MOST_RUNS:,} runs; delete some to make room.")
+        info = RunInfo(
+            id=secrets.token_hex(6),
+            name=(name or run.spec.label())[:MOST_NAME],
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            status="paused",
+            speed=speed or run.spec.algorithm.speed,
+            forked_from=origin,
+        )
+        live = self.runs[info.id] = LiveRun(info, layout_of(run.spec), run, self.store, self.threads)
+        try:
+            await live.save()
+        except DiskFull:
+            del self.runs[info.id]
+            raise DiskFull("The new run cannot be saved; free some disk space first.") from None
+        return live
+
+    async def make_room_for(self, live: LiveRun) -> None:
+        """Refuse to start a run if it and those that are running could outgrow the memory set aside."""
+        await live.present()
+        pasts = [other.latest for other in self.runs.values() if other.is_running or other is live]
+        if sum(most_bytes(past.head) for past in pasts if past) > MOST_MEMORY_BYTES:
+            raise Conflict("Too many large runs are running; pause some first.")
+
+    async def history(self, live: LiveRun) -> Array:
+        await live.load()
+        if live.obstacle:
+            return await self.threads.disk.do(self.store.history, live.info.id)
+        return (await live.present()).history()
+
+    async def delete(self, live: LiveRun) -> RunInfo:
+        await live.halt()
+        info, live.deleted = await live.describe(), True
+        try:
+            await self.threads.disk.do(self.store.delete, info.id)
+        except Exception:
+            live.deleted = False
+            raise
+        self.runs.pop(info.id, None)
+        live.jolt()
+        return info
+
+    async def _save_all(self) -> None:
+        for live in list(self.runs.values()):
+            try:
+                with contextlib.suppress(DiskFull):  # The run has paused itself, and says why.
+                    if not live.is_saved:
+                        await live.save()
+            except Exception:
+                log.exception("Run %s could not be saved", live.info.id)
+            if monotonic() - live.last_used > IDLE_SECONDS:
+                live.unload()
+
+    async def keep_saving(self) -> None:
+        while True:
+            await asyncio.sleep(SAVE_SECONDS)
+            await self._save_all()
+
+    async def pause_all(self) -> None:
+        await asyncio.gather(*(live.halt() for live in self.runs.values()))
+
+    async def close(self) -> None:
+        await self.pause_all()
+        await self._save_all()
+        self.threads.close()
+        self.store.close()

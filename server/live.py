@@ -1,0 +1,202 @@
+"""One run on the server: its status, its pace, and the task that moves it on."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Callable
+from time import monotonic
+
+from evoscope.engine import Refusal, Run
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.runs.machine import SLICE_SECONDS
+from evoscope.engine.runs.past import Past
+from evoscope.engine.runs.spec import MOST_STEPS
+from evoscope.server.models import Mark, RunInfo, Status
+from evoscope.server.store import Store, Stored
+from evoscope.server.threads import Account, Signal, Threads
+
+SHORTEST_WAIT = 0.008  # Faster paces take several steps at a time.
+LONGEST_DEBT = 0.25  # A run that falls further behind its pace does not race to catch up.
+log = logging.getLogger("evoscope")
+
+
+class Conflict(Refusal):
+    """The request is sound, but cannot be met as things stand."""
+
+
+class DiskFull(Refusal):
+    pass
+
+
+def progress_of(past: Past) -> Json:
+    return {
+        "step": past.head.step,
+        "evaluations": past.evaluations,
+        "best": past.best,
+        "parameters": past.algorithm.dump(),
+        "notices": past.notices(),
+    }
+
+
+class LiveRun:
+    """Its engine run is loaded on demand. `obstacle` says why this version cannot load it, if so."""
+
+    def __init__(self, info: RunInfo, layout: Json, run: Run | None, store: Store, threads: Threads) -> None:
+        self.info, self.layout, self.run = info, layout, run
+        self.obstacle, self.deleted = "", False
+        self.viewers, self.last_used = 0, monotonic()
+        self.changed = Signal()  # By a step, or by anything else.
+        self.jolted = Signal()  # By anything but a step.
+        self.latest: Past | None = None  # As last asked for.
+        self._store, self._threads, self._account = store, threads, Account()
+        self._lock, self._stepping, self._saving = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
+        self._task: asyncio.Task[None] | None = None
+        self._goal: int | None = None
+        self._seen = self._saved = 0 if run is None else -1
+
+    @property
+    def is_running(self) -> bool:
+        return self.info.status == "running"
+
+    @property
+    def is_saved(self) -> bool:
+        return self._saved == self.changed.count or self.deleted
+
+    def jolt(self) -> None:
+        self.changed.fire()
+        self.jolted.fire()
+
+    def _become(self, status: Status, message: str = "", stopped: str | None = None) -> None:
+        self.info.status, self.info.message, self.info.stopped, self._goal = status, message, stopped, None
+        self.jolt()
+
+    async def load(self) -> None:
+        self.last_used = monotonic()
+        if self.run is None and not self.obstacle:
+            async with self._lock:
+                try:
+                    if self.run is None:
+                        past = await self._threads.disk.do(self._store.past, self.info.model_dump())
+                        self.run = await self._threads.chores.do(Run.resume, past)
+                except Refusal as refusal:
+                    self.obstacle = f"Only this run's curves can be shown, since another version made it. {refusal}"
+
+    def unload(self) -> None:
+        if self.is_saved and not (self.is_running or self.viewers or self._lock.locked()):
+            self.run = self.latest = None
+
+    async def _loaded(self) -> Run:
+        await self.load()
+        if self.run is None:
+            raise Conflict(self.obstacle)
+        return self.run
+
+    async def present(self) -> Past:
+        run = await self._loaded()
+        if self.latest is None or self._seen != self.changed.count:
+            async with self._lock:
+                self.latest, self._seen = run.past(), self.changed.count
+        return self.latest
+
+    async def _describe(self) -> tuple[RunInfo, Past | None]:
+        if self.run is None:
+            return self.info.model_copy(), None
+        past = await self.present()
+        info = self.info.model_copy(update=progress_of(past))
+        info.digest = await self._threads.pictures.do(lambda: past.head.digest)
+        info.seconds, info.spec = past.seconds, past.spec.dump()
+        info.edits = [Mark(step=edit.step, label=edit.label()) for edit in past.journal[: past.head.edits]]
+        return info, past
+
+    async def describe(self) -> RunInfo:
+        info, _ = await self._describe()
+        return info.model_copy(update={"message": self.obstacle}) if self.obstacle else info
+
+    async def save(self) -> RunInfo:
+        """Answers once the run, as described, would survive a crash."""
+        async with self._saving:
+            count = self.changed.count
+            info, past = await self._describe()
+            try:
+                if not self.deleted:
+                    await self._threads.disk.do(self._store.save, Stored(info.model_dump(), self.layout), past)
+            except sqlite3.OperationalError as error:
+                message = f"The run cannot be saved ({error}), so it is paused. Free some disk space, then play."
+                if self.info.status in ("running", "paused") and self.info.message != message:
+                    self._become("paused", message)
+                raise DiskFull(message) from None
+            self._saved = count
+            for name in info.model_fields_set - {"name", "status", "speed", "message", "stopped"}:
+                setattr(self.info, name, getattr(info, name))
+        return info
+
+    async def play(self, steps: int | None = None) -> None:
+        """At its own pace; or as fast as it can, for a number of steps."""
+        run = await self._loaded()
+        async with self._lock:
+            if self.info.status == "failed":
+                raise Conflict(f"{self.info.message} Fork it to try again.")
+            if self.info.status != "finished" and not self.deleted:
+                self._become("running")
+                self._goal = None if steps is None else run.step + steps
+                if self._task is None or self._task.done():
+                    self._task = asyncio.create_task(self._drive(run))
+
+    async def pause(self) -> None:
+        async with self._lock:
+            if self.is_running:
+                self._become("paused")
+
+    async def step(self, steps: int) -> None:
+        async with self._stepping:
+            await self.play(steps)
+            while self._goal is not None:
+                await self.jolted.after(self.jolted.count)
+
+    async def edit(self, change: Callable[[Run], object]) -> None:
+        run = await self._loaded()
+        async with self._lock:
+            await self._threads.chores.do(change, run)
+            if self.info.status == "finished" and not run.stopped:
+                self._become("paused")
+            self.jolt()
+
+    async def _drive(self, run: Run) -> None:
+        due, speed = monotonic(), self.info.speed
+        while self.is_running:
+            now, steps = monotonic(), MOST_STEPS
+            if speed != self.info.speed:
+                due, speed = now, self.info.speed
+            if self._goal is None and speed != "max":
+                if now < due:
+                    await self.jolted.after(self.jolted.count, max(due - now, SHORTEST_WAIT if speed > 120 else 0))
+                    continue
+                due = max(due, now - LONGEST_DEBT)
+                steps = 1 + int((now - due) * speed)
+            async with self._threads.cores.turn(self._account), self._lock:
+                before = run.step
+                await self._take(run, steps)
+                due += 0 if speed == "max" or steps == MOST_STEPS else (run.step - before) / speed
+
+    async def _take(self, run: Run, steps: int) -> None:
+        if not self.is_running:
+            return
+        try:
+            await self._threads.steps.do(
+                run.advance, steps if self._goal is None else self._goal - run.step, SLICE_SECONDS
+            )
+        except Exception as error:
+            log.exception("Run %s failed", self.info.id)
+            self._become("failed", f"The run failed after step {run.step:,}: {type(error).__name__}: {error}.")
+            return
+        if rule := run.stopped:
+            self._become("finished", run.spec.stop.explain(rule), rule)
+        elif self._goal is not None and run.step >= self._goal:
+            self._become("paused")
+        else:
+            self.changed.fire()
+
+    async def halt(self) -> None:
+        await self.pause()
+        if self._task:
+            await self._task

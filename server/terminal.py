@@ -1,0 +1,90 @@
+"""What the commands show in a terminal."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from evoscope.engine import Refusal, Run, Spec
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.formats import run_file
+from evoscope.engine.formats.verify import verify
+
+REFRESH_SECONDS = 0.1
+
+
+def _progress() -> Progress:
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def _share_done(run: Run) -> float | None:
+    stop = run.spec.stop
+    budgets = (run.step, stop.steps), (run.evaluations, stop.evaluations), (run.seconds, stop.seconds)
+    return max((used / budget for used, budget in budgets if budget), default=None)
+
+
+def run_with_progress(spec: Spec) -> Run:
+    with _progress() as progress:
+        task = progress.add_task("Compiling, the first time only", total=None)
+        run = Run(spec)
+        while not run.stopped:
+            share = _share_done(run.advance(seconds=REFRESH_SECONDS))
+            told = f"{spec.label()}: step {run.step:,}" + ("" if run.best is None else f", best {run.best:.6g}")
+            progress.update(task, description=told, total=None if share is None else 1, completed=share)
+    return run
+
+
+def result_of(run: Run) -> Json:
+    return {
+        "best": run.best,
+        "solution": None if run.solution is None else run.solution.tolist(),
+        "evaluations": run.evaluations,
+        "step": run.step,
+        "seconds": run.seconds,
+        "stopped": run.stopped,
+        "digest": run.digest,
+        "notices": run.past().notices(),
+    }
+
+
+def report(run: Run) -> str:
+    spec = run.spec
+    lines = [f"{spec.label()}, seed {spec.seed}. {spec.stop.explain(run.stopped or 'steps')}"]
+    if spec.problem and run.solution is not None:
+        lines += [f"best      {run.best:.10g}", f"solution  {spec.problem.representation().text(run.solution)}"]
+    lines += [f"work      {run.step:,} steps, {run.evaluations:,} evaluations, {run.seconds:.3g} s"]
+    return "\n  ".join([*lines, f"digest    {run.digest}", *run.past().notices()])
+
+
+def listing(catalogue: Json) -> str:
+    return "\n\n".join(
+        "\n".join([kind.capitalize(), *(f"  {entry['name']:<16}{entry['summary']}" for entry in catalogue[kind])])
+        for kind in ("algorithms", "problems")
+    )
+
+
+def sentence_for(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+    return str(error.format_message() if hasattr(error, "format_message") else error)
+
+
+def verdict_on(path: Path) -> tuple[int, str]:
+    """An exit code and a sentence."""
+    try:
+        with path.open("rb") as file:
+            past = run_file.read_run(file.read(run_file.MOST_BYTES + 1)).past
+        with _progress() as progress:
+            task = progress.add_task(path.name, total=past.head.step)
+            verify(past, progress=lambda step: progress.update(task, completed=step))
+    except run_file.Altered as refusal:
+        return 1, f"altered. {refusal}"
+    except run_file.OtherVersion as refusal:
+        return 1, f"cannot replay. {refusal}"
+    except (Refusal, OSError) as error:
+        return 2, f"unreadable. {sentence_for(error)}"
+    best = "" if past.best is None else f", best {past.best:.10g}"
+    edits = f"{len(past.journal):,} edit{'s' * (len(past.journal) != 1)}"
+    return 0, f"true. {past.spec.label()}, seed {past.spec.seed}, {edits}, step {past.head.step:,}{best}."

@@ -1,0 +1,1 @@
+"""Scripts, styles and pictures that the browser loads."""

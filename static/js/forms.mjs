@@ -1,0 +1,68 @@
+// Turns the inputs that Dash made from the catalogue into JSON, and puts errors beside them.
+
+import { setProps } from "./shell.mjs";
+
+export const valueAt = (object, path) => path.split(".").reduce((part, key) => part?.[key], object);
+
+const keyOf = (id) => window.dash_component_api.stringifyId(id);
+
+function valueOf(id) {
+  const { type, props } = window.dash_component_api.getLayout(id) ?? {};
+  if ((props?.value ?? "") === "") return null;
+  return type === "NumberInput" ? Number(props.value) : props.value; // Mantine gives text for "0.50".
+}
+
+export function nested(path, value, into = {}) {
+  const keys = path.split(".");
+  keys.slice(0, -1).reduce((part, key) => (part[key] ??= {}), into)[keys.at(-1)] = value;
+  return into;
+}
+
+export class Form {
+  // The form as it stands now.
+  constructor(name) {
+    this.fields = [...document.querySelectorAll(`[data-of=${name}]`)].map((frame) => [frame, JSON.parse(frame.dataset.inputs)]);
+    this.inputs = this.fields.flatMap(([, ids]) => ids.map((id) => ({ id, key: keyOf(id), value: valueOf(id) })));
+  }
+
+  #holds(conditions) {
+    const matches = (path, wanted) => (input) => [path, `${path}.name`].includes(input.id.path) && input.value === wanted;
+    return Object.entries(JSON.parse(conditions)).every(([path, wanted]) => this.inputs.some(matches(path, wanted)));
+  }
+
+  get active() {
+    return this.inputs.filter((input) => this.#holds(input.id.when));
+  }
+
+  get json() {
+    return this.active.reduce((json, { id, value }) => nested(id.path, value, json), {});
+  }
+
+  hideUnused() {
+    for (const [frame, [id]] of this.fields) frame.hidden = !this.#holds(id.when);
+  }
+
+  // Shows values that came from the server.
+  show(json) {
+    for (const input of this.inputs) {
+      const conditions = Object.entries(JSON.parse(input.id.when));
+      const applies = conditions.every(([path, wanted]) => (valueAt(json, path)?.name ?? valueAt(json, path)) === wanted);
+      const value = valueAt(json, input.id.path);
+      if (applies && value !== undefined && value !== input.value) {
+        input.value = value;
+        setProps(input.id, { value: value ?? "" });
+      }
+    }
+    this.hideUnused();
+  }
+
+  // Returns whether the refusal found its field. Without one, clears all errors.
+  blame(refusal) {
+    const atFault = ({ id }) => id.role === "input" && [refusal?.field, `${refusal?.field}.name`].includes(id.path);
+    const culprit = this.active.find(atFault);
+    if (Form.blamed) setProps(Form.blamed, { error: null });
+    Form.blamed = culprit?.id;
+    if (culprit) setProps(culprit.id, { error: refusal.reason });
+    return Boolean(culprit);
+  }
+}

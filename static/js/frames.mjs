@@ -1,0 +1,25 @@
+// Reads the stream's frames. docs/stream.md describes the bytes.
+
+const ARRAYS = { F64: Float64Array, F32: Float32Array, I32: Int32Array, U16: Uint16Array, U8: Uint8Array };
+const decoder = new TextDecoder();
+
+function readPart(buffer, start) {
+  const headerLength = new DataView(buffer).getUint32(start, true);
+  const header = JSON.parse(decoder.decode(new Uint8Array(buffer, start + 8, headerLength)));
+  const arrayOf = ({ dtype, shape, data_offsets: [first, last] }) => {
+    const Type = ARRAYS[dtype];
+    const array = new Type(buffer, start + 8 + headerLength + first, (last - first) / Type.BYTES_PER_ELEMENT);
+    return Object.assign(array, { shape });
+  };
+  return JSON.parse(header.__metadata__.part, (_, value) => (value?.$ ? arrayOf(header[value.$]) : value));
+}
+
+export function readFrame(buffer) {
+  const parts = [];
+  for (let place = 0; place < buffer.byteLength; ) {
+    const length = new DataView(buffer).getUint32(place, true);
+    parts.push(readPart(buffer, place + 8));
+    place += 8 + Math.ceil(length / 8) * 8;
+  }
+  return parts;
+}

@@ -1,0 +1,87 @@
+// Starts a page's script when Dash shows the page, and hands it clicks, keys and changed inputs.
+
+import { Refused } from "./api.mjs";
+import { Form } from "./forms.mjs";
+import { homePage } from "./pages/home.mjs";
+import { newRunPage } from "./pages/new-run.mjs";
+import { fetchRuns, stagePage } from "./pages/runs.mjs";
+import { sharedLinkPage } from "./pages/shared-link.mjs";
+import { navigate, toast } from "./shell.mjs";
+import { toggleProjector } from "./theme.mjs";
+
+const PAGES = { home: homePage, new: newRunPage, runs: fetchRuns, stage: stagePage, open: sharedLinkPage };
+const KEYS = { "?": "keys", p: "projector" };
+const ACTIONS = {
+  go: ({ to }) => navigate(to),
+  projector: () => toggleProjector(),
+  keys: () => document.querySelector("dialog.keys").showModal(),
+  close: (_, control) => control.closest("dialog").close(),
+};
+
+// Each is {actions, keys, forms}, all optional, with the controller that ends it.
+const mounted = new Map();
+
+function mountPages() {
+  for (const [root, page] of mounted) {
+    if (!root.isConnected || root.dataset.page + root.dataset.runs !== page.identity) {
+      page.controller.abort();
+      mounted.delete(root);
+    }
+  }
+  for (const root of document.querySelectorAll("[data-page]")) {
+    if (mounted.has(root)) continue;
+    const controller = new AbortController();
+    const page = PAGES[root.dataset.page](root, controller.signal);
+    mounted.set(root, { ...page, controller, identity: root.dataset.page + root.dataset.runs });
+  }
+}
+
+const handler = (kind, name) => [...mounted.values()].map((page) => page[kind]?.[name]).find(Boolean);
+
+async function guarded(work) {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    toast(error.message, { color: "red", autoClose: 8000 });
+  }
+}
+
+const act = (name, values = {}, control = null) => guarded(() => (handler("actions", name) ?? ACTIONS[name])?.(values, control));
+
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("[data-action]");
+  if (!control?.dataset.action) return;
+  if (event.detail) control.blur(); // After a click, Space should play or pause, not press this again.
+  act(control.dataset.action, control.dataset, control);
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const types = target.matches("input:not([type=range]), textarea, [role=slider], [role=menuitem]");
+  const presses = key === " " && target.matches("button, summary, a");
+  const slides = key !== " " && target.matches("[type=range]");
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || types || presses || slides) return;
+  if (document.querySelector("dialog[open]")) return;
+  const name = key.length === 1 ? key.toLowerCase() : key;
+  const action = handler("keys", name) ?? KEYS[name];
+  if (action) event.preventDefault();
+  if (action) act(action);
+});
+
+addEventListener("error", (event) => event.error instanceof Refused && guarded(() => Promise.reject(event.error)));
+
+// Dash calls this with the ids of the inputs that have changed.
+export function inputsChanged(keys) {
+  for (const name of ["new", "knobs", "options", "transport"]) {
+    const form = new Form(name);
+    const changed = form.inputs.filter(({ key }) => keys.includes(`${key}.value`));
+    if (!changed.length) continue;
+    form.hideUnused();
+    guarded(() => handler("forms", name)?.(form, changed));
+  }
+}
+
+const watched = { childList: true, subtree: true, attributeFilter: ["data-page", "data-runs"] };
+new MutationObserver(mountPages).observe(document.body, watched);
+mountPages();

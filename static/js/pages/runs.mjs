@@ -1,0 +1,90 @@
+// The page of one run, or of several side by side.
+
+import { get, Refused } from "../api.mjs";
+import { editing } from "../editing.mjs";
+import { Form } from "../forms.mjs";
+import { ancestryActions } from "../sheets/ancestry.mjs";
+import { explainActions } from "../sheets/explain.mjs";
+import { remembered, setProps } from "../shell.mjs";
+import { Stage } from "../stage.mjs";
+import { takeAwayActions } from "../take-away.mjs";
+
+const MOST_RUNS = 4;
+const KEYS = {
+  " ": "play-or-pause",
+  ArrowRight: "step",
+  ArrowLeft: "back",
+  Home: "first",
+  End: "present",
+  Escape: "restore",
+  e: "explain",
+  f: "fork",
+};
+let opened = null;
+
+// Dash builds the controls from what is fetched here, and `stagePage` then brings them to life.
+export function fetchRuns(root, signal) {
+  async function open() {
+    const ids = [...new Set(root.dataset.runs.split(",").filter(Boolean))].map(encodeURIComponent);
+    if (ids.length < 1 || ids.length > MOST_RUNS) throw new Refused("Choose up to four runs in the gallery's list.");
+    const fetchAll = (path) => Promise.all(ids.map((id) => get(`/runs/${id}${path}`)));
+    const [runs, layouts] = await Promise.all([fetchAll(""), fetchAll("/layout")]);
+    return (opened = { runs, layouts, options: remembered() });
+  }
+  open()
+    .catch((error) => ({ error: `Sorry: ${error.reason ?? error.message}` }))
+    .then((data) => signal.aborted || setProps("opened", { data }));
+}
+
+// A budget is doubled, so that the curves keep their scale. Any other rule is dropped.
+function extendedStop({ spec, stopped, step, evaluations, seconds }) {
+  const { [stopped]: _, ...rules } = spec.stop;
+  const spent = { steps: Math.max(step, 10), evaluations, seconds: Math.max(seconds, 1) }[stopped];
+  return spent ? { ...rules, [stopped]: 2 * spent } : rules;
+}
+
+export function stagePage(root, signal) {
+  if (root.dataset.runs !== opened?.runs.map((run) => run.id).join()) return {};
+  const stage = new Stage(root, opened, signal);
+  const { transport } = stage;
+  const speeds = JSON.parse(root.querySelector("[data-speeds]").dataset.speeds);
+  const chosenSpeed = () => speeds[new Form("transport").json.speed];
+  let shownSpeed = chosenSpeed();
+
+  async function goOn() {
+    for (const session of stage.sessions.filter(({ run }) => run.status === "finished")) {
+      session.run = await session.send("PUT", "/stop", extendedStop(session.run));
+    }
+    await transport.play();
+  }
+
+  const play = () => (!transport.isBehind && stage.sessions.every((session) => session.ended) ? goOn() : transport.play());
+  const pause = () => (stage.freeze(), transport.pause());
+  const viewOf = (control) => stage.views.find((view) => view.frame.contains(control));
+  const restore = () => root.querySelector(".maximised")?.classList.remove("maximised");
+  const edits = editing(stage, signal);
+
+  const actions = {
+    play,
+    pause,
+    "play-or-pause": () => (transport.playing ? pause() : play()),
+    step: () => transport.forward(),
+    back: () => transport.seek(transport.step - 1),
+    first: () => transport.seek(0),
+    present: () => transport.seek(null),
+    "top-speed": () => transport.setSpeed(transport.speed === "max" ? chosenSpeed() : "max"),
+    "go-on": goOn,
+    zoom: ({ by }, control) => viewOf(control).zoomBy(+by),
+    toggle: ({ setting }, control) => viewOf(control).toggle(setting),
+    maximise: (_, control) => viewOf(control).frame.classList.toggle("maximised"),
+    restore,
+    ...takeAwayActions(stage, signal),
+    ...(stage.isSingle && { ...edits.actions, ...explainActions(stage), ...ancestryActions(stage) }),
+  };
+  const forms = {
+    ...edits.forms,
+    options: (form) => stage.setOptions(form.json),
+    transport: () => chosenSpeed() !== shownSpeed && transport.setSpeed((shownSpeed = chosenSpeed())),
+  };
+  return { actions, forms, keys: KEYS };
+}

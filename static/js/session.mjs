@@ -1,0 +1,111 @@
+// One run as this viewer sees it: the socket, and the newest of each part.
+
+import { call } from "./api.mjs";
+import { readFrame } from "./frames.mjs";
+
+const GONE = 4404;
+const RETRY_MS = 700;
+
+export class Session {
+  parts = new Map();
+  rows = [];
+  connection = "open";
+  at = null;
+  #queue = [];
+  #watch = "";
+  #requests = Promise.resolve();
+
+  constructor(run, layout, onChange) {
+    Object.assign(this, { id: run.id, run, layout, onChange, head: run.step });
+    this.stage = layout.panels[0]?.id;
+    this.#connect();
+  }
+
+  get running() {
+    return this.run.status === "running" && this.connection === "open";
+  }
+
+  get ended() {
+    return this.run.status === "finished" || this.run.status === "failed";
+  }
+
+  // The step on show, with its evaluations, best value and parameters.
+  get shown() {
+    return ((this.at !== null && this.parts.get("rewound")) || this.parts.get("clock"))?.content ?? this.run;
+  }
+
+  // In order, so that a step cannot overtake the change that was made before it.
+  send(method, path, body) {
+    const answer = this.#requests.then(() => call(method, `/runs/${this.id}${path}`, body));
+    this.#requests = answer.catch(() => {});
+    return answer;
+  }
+
+  watch(views, at, options) {
+    const watch = JSON.stringify({ views, at, options });
+    if (watch === this.#watch) return;
+    if (at === null) this.parts.delete("rewound");
+    [this.#watch, this.at] = [watch, at];
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(watch);
+  }
+
+  // Called once for each frame of the screen, so that two steps which arrive together are both seen.
+  takeQueued() {
+    while (!this.running && this.#queue.length > 1) this.#apply(this.#queue.shift());
+    if (this.#queue.length) this.#apply(this.#queue.shift());
+    return this.#queue.length > 0;
+  }
+
+  close() {
+    this.socket.onclose = this.socket.onmessage = null;
+    clearTimeout(this.retry);
+    if (this.socket.readyState === WebSocket.CONNECTING) this.socket.onopen = () => this.socket.close();
+    else this.socket.close();
+  }
+
+  #connect() {
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/runs/${this.id}/stream`);
+    Object.assign(socket, { binaryType: "arraybuffer" });
+    socket.onopen = () => {
+      this.connection = "open";
+      if (this.#watch) socket.send(this.#watch);
+    };
+    socket.onmessage = ({ data }) => this.#receive(readFrame(data));
+    socket.onclose = ({ code }) => {
+      this.connection = code === GONE ? "gone" : "lost";
+      this.#queue = [];
+      if (code !== GONE) this.retry = setTimeout(() => this.#connect(), RETRY_MS);
+      this.onChange();
+    };
+    this.socket = socket;
+  }
+
+  #receive(parts) {
+    const stage = parts.filter((part) => part.name === this.stage);
+    for (const part of parts) if (part.name !== this.stage) this.#keep(part);
+    if (stage.length) this.#queue.push(stage[0]);
+    else this.#acknowledge();
+    this.onChange();
+  }
+
+  #apply(part) {
+    this.#keep(part);
+    this.#acknowledge();
+  }
+
+  #acknowledge() {
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send("ack");
+  }
+
+  #keep(part) {
+    this.parts.set(part.name, part);
+    if (part.name === "run") this.run = part.content;
+    if (part.name === "run" || part.name === "clock") this.head = Math.max(part.content.step, this.parts.get("clock")?.step ?? 0);
+    if (part.name === "history") {
+      const { first, rows } = part.content;
+      const [count, width] = rows.shape;
+      this.rows.length = first;
+      for (let i = 0; i < count; i++) this.rows.push(rows.slice(i * width, (i + 1) * width));
+    }
+  }
+}

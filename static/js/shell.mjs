@@ -1,0 +1,79 @@
+// What the scripts need from the page and from Dash.
+
+import { get } from "./api.mjs";
+
+export const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+export const whole = (number) => number.toLocaleString("en-US");
+export const short = (number) => (Number.isInteger(number) ? whole(number) : String(Number(number.toPrecision(5))));
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// Children that are strings become text nodes, so nothing that a user typed can turn into markup.
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat().filter((child) => child != null));
+  return made;
+}
+
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+export function navigate(to) {
+  history.pushState({}, "", to);
+  dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
+  scrollTo(0, 0);
+}
+
+export function toast(message, options = {}) {
+  setProps("toasts", { sendNotifications: [{ action: "show", id: message, message, withBorder: true, ...options }] });
+}
+
+// Says what a slow request is waiting for.
+export async function patiently(work, what) {
+  let shown = null;
+  let finished = false;
+  const hide = () => shown && setProps("toasts", { hideNotifications: [shown] });
+  const timer = setInterval(async () => {
+    const { compiling } = await get("/health").catch(() => ({}));
+    if (finished || shown) return;
+    shown = `waiting-${performance.now()}`;
+    const message = compiling ? "Compiling the engine for this computer. This happens only once…" : what;
+    toast(message, { id: shown, loading: true, autoClose: false, withCloseButton: false });
+  }, 400);
+  try {
+    return await work;
+  } finally {
+    finished = true;
+    clearInterval(timer);
+    hide();
+  }
+}
+
+// A viewer's own choices live after the # of the address, so that a refresh keeps them.
+export function remembered() {
+  try {
+    return Object(JSON.parse(decodeURIComponent(location.hash.slice(1))));
+  } catch {
+    return {};
+  }
+}
+
+export const withMemory = (path, memory) => `${path}#${encodeURIComponent(JSON.stringify(memory))}`;
+
+let rememberTimer;
+export function remember(memory) {
+  const path = location.pathname + location.search;
+  clearTimeout(rememberTimer);
+  // Browsers limit how often the address may change.
+  rememberTimer = setTimeout(() => {
+    const kept = Object.fromEntries(Object.entries(memory).filter(([, value]) => value != null && value !== ""));
+    const isEmpty = Object.keys(kept).length === 0;
+    if (path === location.pathname + location.search) history.replaceState({}, "", isEmpty ? path : withMemory(path, kept));
+  }, 60);
+}
+
+export function saveFile(content, name) {
+  const href = URL.createObjectURL(content);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,54 @@
+// Links, files, pictures and videos.
+
+import { get, Refused, request } from "./api.mjs";
+import { element, patiently, saveFile, toast, whole, withMemory } from "./shell.mjs";
+
+const VIDEO_TYPES = ["video/mp4;codecs=avc1", "video/webm"];
+
+export function takeAwayActions(stage, signal) {
+  const [session] = stage.sessions;
+  const atStep = () => (session.at === null ? "" : `?step=${session.at}`);
+  const viewOf = (key) => stage.views.find((view) => view.panel.key === key) ?? stage.views.find((view) => view.canvas);
+  const nameOf = (view) => `${session.id}-${view.panel.id}-step-${view.frame.dataset.step}`;
+
+  return {
+    async share() {
+      const recipe = await get(`/runs/${session.id}/recipe${atStep()}`);
+      const link = withMemory(`${location.origin}/open`, recipe);
+      try {
+        await navigator.clipboard.writeText(link);
+        toast(`A link to step ${whole(recipe.step)} is on the clipboard. It holds the settings and every edit.`);
+      } catch {
+        prompt("Copy this link", link); // The clipboard is closed to pages that are served without TLS.
+      }
+    },
+
+    async download({ url }) {
+      const answer = await patiently(request("GET", url.replace("/api", "") + atStep()), "Preparing the file…");
+      saveFile(await answer.blob(), answer.headers.get("content-disposition").split('"')[1]);
+    },
+
+    async "save-picture"({ panel, format }) {
+      const view = viewOf(panel);
+      saveFile(await view.picture(format), `${nameOf(view)}.${format}`);
+    },
+
+    record({ panel }) {
+      const view = viewOf(panel);
+      const mimeType = VIDEO_TYPES.find((type) => window.MediaRecorder?.isTypeSupported(type));
+      if (!mimeType) throw new Refused("This browser cannot record video.");
+      if (view.frame.querySelector(".recording")) return;
+      const recorder = new MediaRecorder(view.canvas.captureStream(), { mimeType, videoBitsPerSecond: 8e6 });
+      const stop = element("button", { className: "recording", onclick: () => recorder.stop() }, "Stop recording");
+      recorder.ondataavailable = ({ data }) => {
+        stop.remove();
+        saveFile(data, `${nameOf(view)}.${mimeType.includes("mp4") ? "mp4" : "webm"}`);
+      };
+      signal.addEventListener("abort", () => recorder.stop());
+      view.canvas.after(stop);
+      recorder.start();
+      view.refocus();
+      stage.invalidate();
+    },
+  };
+}

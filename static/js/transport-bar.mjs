@@ -1,0 +1,86 @@
+// Draws the transport: which button is lit, the timeline with its marks, the readout and the banner.
+
+import { element, setText, short, whole } from "./shell.mjs";
+
+const MOST_MARKS = 200;
+
+function bannerFor(sessions, transport) {
+  const [{ run, shown, at }] = sessions;
+  if (sessions.some((session) => session.connection === "gone")) return ["bad", "This run has been deleted."];
+  if (sessions.some((session) => session.connection === "lost")) return ["bad", "The connection is lost. Reconnecting…"];
+  if (sessions.length > 1) {
+    const ended = sessions.every((session) => session.ended) && transport.cursor === null;
+    return ended ? ["finished", "All these runs have ended."] : [];
+  }
+  if (at !== null && shown.kept_only) {
+    return ["warn", `Another version made this part of the run, so the nearest kept step is shown: ${whole(shown.step)}.`];
+  }
+  if (run.status === "finished" && at === null) return ["finished", ["Finished.", run.message, ...shown.notices].join(" ")];
+  if (run.message && run.status !== "finished") return ["bad", run.message];
+  return shown.notices.length ? ["warn", shown.notices.join(" ")] : [];
+}
+
+export class TransportBar {
+  #dragging = false;
+  #marks = "";
+
+  constructor(root, transport) {
+    this.transport = transport;
+    this.find = (selector) => root.querySelector(selector);
+    this.slider = element("input", { type: "range", min: 0, ariaLabel: "Timeline" });
+    this.marks = element("div", { className: "marks" });
+    this.find(".timeline").replaceChildren(this.slider, this.marks);
+    this.slider.oninput = () => transport.seek(this.slider.value === this.slider.max && transport.sessions.length === 1 ? null : +this.slider.value);
+    this.slider.onpointerdown = () => (this.#dragging = true);
+    this.slider.onpointerup = this.slider.onpointercancel = () => (this.#dragging = false);
+
+    this.stepBox = element("input", { inputMode: "numeric", ariaLabel: "Go to", title: "Type a step to go there" });
+    this.stepBox.onchange = () => {
+      const step = Number(this.stepBox.value.replace(/[,\s]/g, ""));
+      if (Number.isFinite(step)) transport.seek(step);
+      this.stepBox.blur();
+      transport.onChange();
+    };
+    this.figures = element("span");
+    this.find(".readout").replaceChildren("step ", this.stepBox, this.figures);
+  }
+
+  draw() {
+    const { sessions, playing, step, end, speed, cursor } = this.transport;
+    const light = (action, on) => this.find(`[data-action=${action}]`).setAttribute("aria-pressed", on);
+    light("play", playing);
+    light("pause", !playing && !sessions.some((session) => session.running));
+    light("top-speed", speed === "max");
+    this.find("[data-action=present]").disabled = cursor === null;
+    setText(this.find("[data-field=speed]"), speed === "max" ? "top" : `${short(speed)}/s`);
+
+    if (!this.#dragging) Object.assign(this.slider, { max: end, value: step });
+    this.slider.style.setProperty("--filled", end ? step / end : 0);
+    if (document.activeElement !== this.stepBox) {
+      this.stepBox.value = whole(step);
+      this.stepBox.style.width = `${Math.max(whole(end).length, 3) + 1.5}ch`;
+    }
+    const { evaluations, best } = sessions[0].shown;
+    const figures = [evaluations ? `${whole(evaluations)} evaluations` : "", best === null ? "" : `best ${short(best)}`];
+    setText(this.figures, sessions.length > 1 ? "" : figures.map((text) => text && ` · ${text}`).join(""));
+    this.#drawMarks(sessions, end);
+
+    const [tone, text] = bannerFor(sessions, this.transport);
+    const banner = this.find(".banner");
+    Object.assign(banner, { hidden: !tone, className: `banner ${tone ?? ""}` });
+    setText(banner.firstElementChild, text ?? "");
+  }
+
+  #drawMarks(sessions, end) {
+    this.marks.style.setProperty("--end", end || 1);
+    const key = sessions.map((session) => session.run.edits.length).join();
+    if (key === this.#marks) return;
+    this.#marks = key;
+    const marks = sessions.flatMap((session) => session.run.edits).slice(-MOST_MARKS).map(({ step, label }) => {
+      const mark = element("i", { title: `Step ${whole(step)}: ${label}`, onclick: () => this.transport.seek(step) });
+      mark.style.setProperty("--step", step);
+      return mark;
+    });
+    this.marks.replaceChildren(...marks);
+  }
+}

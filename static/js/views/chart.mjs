@@ -1,0 +1,54 @@
+// Lines that an observer has computed, perhaps with a table beside them.
+
+import { element } from "../shell.mjs";
+import { theme } from "../theme.mjs";
+import { lineStyle, Plot } from "./plot.mjs";
+
+const LONGEST_SPELLED = 16;
+const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star"];
+
+// A long pattern is drawn as a strip, with a tick for each stretch of fixed genes.
+function patternOf(pattern) {
+  if (pattern.length <= LONGEST_SPELLED) return element("code", {}, pattern);
+  const ticks = [...pattern.matchAll(/1+|0+/g)].slice(0, 200).map(({ 0: genes, index }) => {
+    const tick = element("i", { className: genes[0] === "1" ? "one" : "zero" });
+    Object.assign(tick.style, { left: `${(100 * index) / pattern.length}%`, width: `${(100 * genes.length) / pattern.length}%` });
+    return tick;
+  });
+  return element("span", { className: "strip", title: pattern }, ticks);
+}
+
+function tableOf({ columns, rows }) {
+  const heading = element("tr", {}, element("td", { colSpan: 2 }), columns.map((name) => element("th", {}, name)));
+  const body = rows.map(({ name, colour, pattern, cells }) => {
+    const label = element("th", {}, name);
+    label.style.color = theme().colour(colour);
+    const shape = element("td", {}, patternOf(pattern));
+    shape.style.color = label.style.color;
+    return element("tr", {}, label, shape, cells.map((cell) => element("td", {}, String(cell))));
+  });
+  return element("table", {}, element("thead", {}, heading), element("tbody", {}, body));
+}
+
+const axisOf = ({ title, range, ticks }) => ({ title, range, tickvals: ticks?.values, ticktext: ticks?.labels, tickangle: 0 });
+
+export class Chart extends Plot {
+  render(picture) {
+    const traces = picture.traces.map((trace) => ({
+      x: trace.x,
+      y: trace.y,
+      name: trace.name,
+      mode: trace.markers || trace.x.length === 1 ? "lines+markers" : "lines",
+      line: lineStyle(trace, trace.dash ? 0.7 : 1),
+      marker: { symbol: SYMBOLS[trace.colour % SYMBOLS.length], size: 6 * theme().weight },
+    }));
+    const band = { type: "rect", yref: "paper", y0: 0, y1: 1, layer: "below", line: { width: 0 } };
+    const shaded = picture.band ? [{ ...band, x0: picture.band - 0.4, x1: picture.band + 0.4, fillcolor: theme().colour("brand-0") }] : [];
+    this.plot(traces, axisOf(picture.x), axisOf(picture.y), { shapes: shaded });
+    if (picture.table) {
+      this.table ??= this.inside.appendChild(element("div", { className: "table", tabIndex: 0 }));
+      this.table.replaceChildren(tableOf(picture.table));
+    }
+    this.showLegend(picture);
+  }
+}

@@ -1,0 +1,150 @@
+// How each kind of layer is painted. `xy` holds the layer's points as they are at this instant.
+
+import { clamp } from "../shell.mjs";
+import { theme } from "../theme.mjs";
+
+const CROWD = 500; // Beyond this, marks lose their outlines.
+const LARGEST_LETTERED = 400;
+const bitmaps = new WeakMap();
+
+export const radiusFor = (count, axes) => clamp(Math.sqrt((axes.width * axes.height) / count) / 10, 1.5, 5) * Math.sqrt(theme().weight);
+
+function outline(brush, shape, x, y, radius) {
+  if (shape === "circle") return brush.arc(x, y, radius, 0, 2 * Math.PI);
+  const corners = shape === "star" ? 10 : 4;
+  for (let i = 0; i < corners; i++) {
+    const reach = radius * (shape === "star" ? (i % 2 ? 0.8 : 1.9) : 1.25);
+    brush.lineTo(x + reach * Math.sin((2 * Math.PI * i) / corners), y - reach * Math.cos((2 * Math.PI * i) / corners));
+  }
+  brush.closePath();
+}
+
+function points(brush, axes, layer, xy) {
+  const { colour, palettes, font, fontSize } = theme();
+  const count = xy.length / 2;
+  const base = radiusFor(count, axes) * (layer.size ?? (layer.shade ? 0.8 : 1));
+  const order = Array.from({ length: count }, (_, i) => i);
+  if (layer.shade) order.sort((a, b) => layer.counts[b] - layer.counts[a] || layer.shade[a] - layer.shade[b]);
+  Object.assign(brush, { strokeStyle: colour(layer.shade ? "muted" : "panel"), lineWidth: layer.shade ? 0.6 : 1 });
+  Object.assign(brush, { font: `600 ${0.9 * fontSize}px ${font}`, textAlign: "center", textBaseline: "middle" });
+  for (const i of order) {
+    const [x, y, clones] = [axes.px(xy[2 * i]), axes.py(xy[2 * i + 1]), layer.counts?.[i] ?? 1];
+    if (layer.shade) brush.fillStyle = palettes.value.css[layer.shade[i]];
+    if (count > CROWD) {
+      brush.fillRect(x - base, y - base, 2 * base, 2 * base);
+      continue;
+    }
+    brush.beginPath();
+    outline(brush, layer.shape ?? "circle", x, y, clones > 1 ? fontSize * (0.45 + 0.12 * Math.log2(clones)) : base);
+    brush.fill();
+    brush.stroke();
+    if (clones > 1) {
+      brush.fillStyle = layer.shade[i] > 150 ? "#111" : "#fff";
+      brush.fillText(clones, x, y + 0.5);
+    }
+  }
+}
+
+function darts(brush, axes, layer, xy) {
+  const size = 1.5 * radiusFor(xy.length / 2, axes);
+  for (let i = 0; i < xy.length; i += 2) {
+    const [x, y, u, v] = [axes.px(xy[i]), axes.py(xy[i + 1]), size * layer.uv[i], -size * layer.uv[i + 1]];
+    brush.beginPath(); // A small convex path each is much quicker than one path for all.
+    brush.moveTo(x + 1.3 * u, y + 1.3 * v);
+    brush.lineTo(x - u + 0.6 * v, y - v - 0.6 * u);
+    brush.lineTo(x - u - 0.6 * v, y - v + 0.6 * u);
+    brush.fill();
+  }
+}
+
+function lines(brush, axes, layer, xy, headed) {
+  const { weight, font, fontSize } = theme();
+  brush.lineWidth = (layer.bold ? 2.5 : 1) * weight;
+  brush.globalAlpha = layer.bold ? 1 : 0.7;
+  Object.assign(brush, { font: `600 ${fontSize}px ${font}`, textAlign: "center", textBaseline: "middle" });
+  for (let i = 0; i < xy.length; i += 2) {
+    const [x, y, u, v] = [axes.px(xy[i]), axes.py(xy[i + 1]), layer.uv[i] * axes.xScale, layer.uv[i + 1] * axes.yScale];
+    const length = Math.hypot(u, v);
+    if (!(length > 1)) continue;
+    brush.beginPath();
+    brush.moveTo(x, y);
+    brush.lineTo(x + u, y + v);
+    brush.stroke();
+    if (!headed) continue;
+    const head = Math.min(3 + 2.5 * brush.lineWidth, length / 2) / length;
+    brush.beginPath();
+    brush.moveTo(x + u + 0.3 * head * u, y + v + 0.3 * head * v);
+    brush.lineTo(x + u - head * (u + v / 2), y + v - head * (v - u / 2));
+    brush.lineTo(x + u - head * (u - v / 2), y + v - head * (v + u / 2));
+    brush.fill();
+    if (layer.named) brush.fillText(layer.label, x + u * (1 + (2 * fontSize) / length), y + v * (1 + fontSize / length));
+  }
+}
+
+function paths(brush, axes, layer, xy) {
+  const [count, length] = layer.xy.shape;
+  Object.assign(brush, { lineWidth: (layer.faint ? 1 : 1.8) * theme().weight, globalAlpha: layer.faint ? 0.3 : 1, lineJoin: "round" });
+  for (let path = 0; path < count; path++) {
+    brush.beginPath();
+    for (let i = 2 * path * length; i < 2 * (path + 1) * length; i += 2) brush.lineTo(axes.px(xy[i]), axes.py(xy[i + 1]));
+    brush.stroke();
+  }
+}
+
+function bitmapOf({ cells, palette }) {
+  const { pixels } = theme().palettes[palette];
+  if (bitmaps.get(cells)?.pixels !== pixels) {
+    const [height, width] = cells.shape;
+    const image = new ImageData(width, height);
+    const target = new Uint32Array(image.data.buffer);
+    for (let i = 0; i < cells.length; i++) target[i] = pixels[cells[i]];
+    const canvas = new OffscreenCanvas(width, height);
+    canvas.getContext("2d").putImageData(image, 0, 0);
+    bitmaps.set(cells, { pixels, canvas });
+  }
+  return bitmaps.get(cells).canvas;
+}
+
+// Row 0 of the cells lies at y[0].
+function image(brush, axes, layer) {
+  const { colour, font, fontSize } = theme();
+  const [rows, columns] = layer.cells.shape;
+  const [left, right] = layer.x.map((x) => axes.px(x));
+  const [first, last] = layer.y.map((y) => axes.py(y));
+  const [across, down] = [(right - left) / columns, (last - first) / rows];
+  brush.save();
+  brush.imageSmoothingEnabled = Boolean(layer.smooth) || across < 1;
+  brush.transform(across, 0, 0, down, left, first);
+  brush.drawImage(bitmapOf(layer), 0, 0);
+  brush.restore();
+  if (layer.palette !== "bits" || layer.cells.length > LARGEST_LETTERED || Math.min(across, down) < 1.3 * fontSize) return;
+  Object.assign(brush, { font: `600 ${0.5 * Math.min(across, down)}px ${font}`, textAlign: "center", textBaseline: "middle" });
+  brush.strokeStyle = colour("panel");
+  layer.cells.forEach((bit, i) => {
+    const [x, y] = [left + (i % columns) * across, first + Math.floor(i / columns) * down];
+    brush.fillStyle = colour(bit ? "zero" : "one");
+    brush.strokeRect(x, y, across, down);
+    brush.fillText(bit, x + across / 2, y + down / 2);
+  });
+}
+
+const PAINTERS = {
+  points,
+  darts,
+  paths,
+  image,
+  arrows: (...layer) => lines(...layer, true),
+  links: (...layer) => lines(...layer, false),
+};
+
+export function paint(brush, axes, layer, xy = layer.xy) {
+  brush.save();
+  brush.fillStyle = brush.strokeStyle = theme().colour(layer.colour ?? "ink");
+  PAINTERS[layer.mark](brush, axes, layer, xy);
+  brush.restore();
+}
+
+export function keyOf({ mark, label, colour, shape = "circle" }) {
+  const looks = { points: { shape }, darts: { shape: "dart" }, arrows: { line: "arrow" } };
+  return { label, colour, ...(looks[mark] ?? { line: "solid" }) };
+}

@@ -1,0 +1,48 @@
+"""Finding Chromium, and installing it where there is none: `python -m support.browser`."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def system_chromium():
+    return os.environ.get("EVOSCOPE_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+
+
+@contextmanager
+def chromium():
+    """Fails, and never skips, where there is no browser."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=system_chromium(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+def wait_for_panels(page, step):
+    """Until every panel has drawn that step."""
+    drawn = "[...document.querySelectorAll('[data-view]')]"
+    page.wait_for_function(f"{drawn}.length && {drawn}.every(panel => panel.dataset.step === '{step}')")
+
+
+def install():
+    with sync_playwright() as playwright:
+        if system_chromium() or Path(playwright.chromium.executable_path).exists():
+            return
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and shutil.which("apt-get"):
+        subprocess.run(["apt-get", "update", "-qq"], check=False)
+        unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        subprocess.run(["apt-get", "install", "-qqy", "chromium"], check=False, env=unattended)
+    if not system_chromium():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+if __name__ == "__main__":
+    install()
