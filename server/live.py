@@ -33,6 +33,7 @@ def progress_of(past: Past) -> Json:
         "step": past.head.step,
         "evaluations": past.evaluations,
         "best": past.best,
+        "gap": past.gap,
         "parameters": past.algorithm.dump(),
         "notices": past.notices(),
     }

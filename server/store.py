@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.files import DataFile, among
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.formats.arrays import pack, pack_checkpoint, unpack, unpack_checkpoint
 from evoscope.engine.runs.journal import Edit, algorithm_after
@@ -22,6 +23,7 @@ TABLES = f"""
 BEGIN;
 CREATE TABLE runs (id TEXT PRIMARY KEY, summary TEXT NOT NULL, layout TEXT NOT NULL);
 CREATE TABLE edits (run TEXT REFERENCES runs ON DELETE CASCADE, place INT, edit TEXT, PRIMARY KEY (run, place));
+CREATE TABLE files (run TEXT REFERENCES runs ON DELETE CASCADE, name TEXT, data BLOB, PRIMARY KEY (run, name));
 CREATE TABLE history (run TEXT REFERENCES runs ON DELETE CASCADE, chunk INT, rows BLOB, PRIMARY KEY (run, chunk));
 CREATE TABLE checkpoints (
     run TEXT REFERENCES runs ON DELETE CASCADE, step INT, edits INT, engine TEXT, arrays BLOB,
@@ -91,6 +93,10 @@ class Store:
 
     def _save_past(self, run: str, past: Past) -> None:
         database = self.database
+        if not self._value("SELECT count(*) FROM files WHERE run = ?", run):
+            database.executemany(
+                "INSERT INTO files VALUES (?, ?, ?)", [(run, f.name, f.data) for f in past.spec.files()]
+            )
         known = self._value("SELECT count(*) FROM edits WHERE run = ?", run)
         edits = [(run, place, json.dumps(edit.dump())) for place, edit in enumerate(past.journal[known:], known)]
         database.executemany("INSERT INTO edits VALUES (?, ?, ?)", edits)
@@ -115,7 +121,9 @@ class Store:
         return np.vstack([unpack(rows)["rows"] for (rows,) in chunks])
 
     def past(self, summary: Json) -> Past:
-        run, spec = summary["id"], Spec.parse(summary["spec"])
+        run = summary["id"]
+        files = self.database.execute("SELECT name, data FROM files WHERE run = ?", (run,))
+        spec = Spec.parse(summary["spec"], among(DataFile(*row) for row in files))
         edits = self.database.execute("SELECT edit FROM edits WHERE run = ? ORDER BY place", (run,))
         journal = tuple(Edit.parse(json.loads(edit)) for (edit,) in edits)
         query = "SELECT arrays, step, edits, engine FROM checkpoints WHERE run = ? ORDER BY step, edits"

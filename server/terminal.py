@@ -39,7 +39,9 @@ def run_with_progress(spec: Spec) -> Run:
 def result_of(run: Run) -> Json:
     return {
         "best": run.best,
+        "gap": run.past().gap,
         "solution": None if run.solution is None else run.solution.tolist(),
+        "text": run.spec.problem.solution_text(run.arrays) if run.spec.problem and run.best is not None else None,
         "evaluations": run.evaluations,
         "step": run.step,
         "seconds": run.seconds,
@@ -53,7 +55,7 @@ def report(run: Run) -> str:
     spec = run.spec
     lines = [f"{spec.label()}, seed {spec.seed}. {spec.stop.explain(run.stopped or 'steps')}"]
     if spec.problem and run.solution is not None:
-        lines += [f"best      {run.best:.10g}", f"solution  {spec.problem.representation().text(run.solution)}"]
+        lines += [f"best      {run.best:.10g}", f"solution  {spec.problem.solution_text(run.arrays)}"]
     lines += [f"work      {run.step:,} steps, {run.evaluations:,} evaluations, {run.seconds:.3g} s"]
     return "\n  ".join([*lines, f"digest    {run.digest}", *run.past().notices()])
 

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from evoscope.engine import Run
+from evoscope.engine import Refusal, Run
 from evoscope.engine.core.compiler import Signature, compiler, fill_cache
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.past import Cursor
@@ -18,23 +18,25 @@ def specs_to_warm(catalogue: Json) -> Iterator[Json]:
     """Between them these use every kernel. The gallery comes first."""
     yield from (entry["example"] for entry in catalogue["algorithms"])
     yield from (card["spec"] for entry in catalogue["algorithms"] for card in entry["cards"][1:])
+    for problem in catalogue["problems"]:
+        yield problem["example"]
     for entry in catalogue["algorithms"]:
-        problems = [problem for problem in catalogue["problems"] if problem["name"] in entry["solves"]]
-        yield from ({"problem": problem["name"], "algorithm": entry["name"]} for problem in problems)
-        for slot in (parameter for parameter in entry["parameters"] if parameter["type"] == "operator"):
-            for choice in slot["choices"]:
-                fitting = [p for p in problems if p["representation"] in (choice["accepts"] or entry["accepts"])]
-                for problem in {problem["representation"]: problem for problem in fitting}.values():
-                    yield {
-                        "problem": problem["name"],
-                        "algorithm": {"name": entry["name"], slot["name"]: choice["name"]},
-                    }
+        kinds = {
+            p["representation"]: p["name"] for p in reversed(catalogue["problems"]) if p["name"] in entry["solves"]
+        }
+        for kind, name in kinds.items():
+            yield {"problem": name, "algorithm": entry["name"]}
+            for slot in (parameter for parameter in entry["parameters"] if parameter["type"] == "operator"):
+                for choice in (choice for choice in slot["choices"] if kind in (choice["accepts"] or [kind])):
+                    yield {"problem": name, "algorithm": {"name": entry["name"], slot["name"]: choice["name"]}}
+    noisy = {"name": "sphere", "coding": "gray", "noise": 1}
+    yield {"problem": noisy, "algorithm": "ga"}
 
 
 def exercise(spec: Json) -> None:
     run = Run(spec).advance(1)
     if run.spec.problem is not None:
-        run.add(run.arrays["best_genome"].tolist())
+        run.add(run.spec.problem.representation().portable(run.arrays["best_genome"]))
     moment = Cursor().moment(run.past())
     for panel in run.spec.algorithm.panels(run.spec.problem):
         if panel.observer:
@@ -70,8 +72,9 @@ class Warmer:
     def _warm_all(self) -> None:
         with contextlib.suppress(InterruptedError):
             for spec in specs_to_warm(self._catalogue):
-                if not self._closed:
-                    exercise(spec)
+                with contextlib.suppress(Refusal):  # Not every operator fits every problem of its kind.
+                    if not self._closed:
+                        exercise(spec)
         with self._child_lock:
             self._dismiss_child()
 

@@ -21,6 +21,7 @@ from evoscope.engine.operators.mutation import BitFlip, Mutation
 from evoscope.engine.operators.replacement import Generational, Replacement
 from evoscope.engine.operators.selection import Selection, Tournament
 from evoscope.engine.views import curves, genomes, individual, sammon, schemata
+from evoscope.engine.views.population import stage, usual_panels
 
 BEGUN = Event("select", "values:cost", "The population's values are {values}.")
 SCORED = Event("evaluate", "values:cost", "The children's values are {values}.")
@@ -38,7 +39,7 @@ class GeneticAlgorithm(Optimiser):
     title = "Genetic algorithm"
     family = "Genetic algorithms"
     citation = "Holland (1975); the steady-state form is Whitley's Genitor (1989)"
-    accepts = ("bits",)
+    accepts = ("bits", "reals", "tours")
     has_parents = True
     speed = 5
     pseudocode: ClassVar = {
@@ -56,7 +57,7 @@ class GeneticAlgorithm(Optimiser):
     crossover_rate: float = parameter(0.9, "The chance that a pair is crossed.", 0, 1, live=True, main=True)
     mutation: Annotated[Mutation, OneOf()] = parameter(BitFlip(), "How a genome is changed.", live=True)
     mutation_rate: float | None = parameter(
-        None, "The chance that a gene mutates.", 0, 1, live=True, main=True, blank="1 / genes"
+        None, "For each gene (auto: 1 / genes), or for a whole tour (0.2).", 0, 1, live=True, main=True, blank="auto"
     )
     replacement: Annotated[Replacement, OneOf()] = parameter(Generational(), "Who makes room.", live=True)
     elite: int = parameter(
@@ -72,7 +73,7 @@ class GeneticAlgorithm(Optimiser):
         return self.replacement.births(self.population, self.elite)
 
     def rate_of_mutation(self, genes: int) -> float:
-        return 1 / genes if self.mutation_rate is None else self.mutation_rate
+        return self.mutation.usual_rate(genes) if self.mutation_rate is None else self.mutation_rate
 
     def state(self, context: Context) -> Population:
         return Population(genomes=context.space.rows(self.population), costs=np.zeros(self.population))
@@ -89,8 +90,10 @@ class GeneticAlgorithm(Optimiser):
         )
 
     def panels(self, problem: Problem) -> list[Panel]:
-        return [
-            genomes.panel(columns=9),
+        if problem.representation().kind != "bits":
+            return usual_panels(problem)
+        panels = [
+            stage(problem, columns=9, rows=1),
             sammon.panel(problem, columns=7),
             curves.fitness(problem, columns=8),
             schemata.counts_panel(columns=13),
@@ -98,6 +101,7 @@ class GeneticAlgorithm(Optimiser):
             curves.diversity(problem, columns=5),
             individual.panel(),
         ]
+        return panels if panels[0].id == "genomes" else [*panels, genomes.panel(columns=24)]
 
     @staticmethod
     @kernel
@@ -208,5 +212,21 @@ class GeneticAlgorithm(Optimiser):
             },
             ("sammon", 500),
             speed=60,
+        ),
+        Card(
+            "reals",
+            "A GA on real numbers",
+            "Children are blends of their parents, and the population pours into the deepest valley.",
+            {"problem": "rastrigin", "algorithm": {"population": 80}, "stop": {"steps": 100}},
+            ("landscape", 2),
+            speed=2,
+        ),
+        Card(
+            "tours",
+            "A GA on tours",
+            "Good edges spread through the population until a short round trip appears.",
+            {"problem": "tsp", "algorithm": {"selection": {"name": "tournament", "size": 4}}, "stop": {"steps": 600}},
+            ("tour", 70),
+            speed=20,
         ),
     )

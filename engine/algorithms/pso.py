@@ -16,7 +16,8 @@ from evoscope.engine.core.trace import Event, note
 from evoscope.engine.core.view import Panel
 from evoscope.engine.operators.inertia import Constant, InertiaControl
 from evoscope.engine.operators.neighbourhoods import Global, Neighbourhood
-from evoscope.engine.views import curves, individual, sammon, swarm
+from evoscope.engine.views import curves, swarm
+from evoscope.engine.views.population import usual_panels
 
 BATCH_GENES = 320  # Particles move in batches: long enough to vectorise, short enough to stay in the fastest cache.
 
@@ -118,14 +119,8 @@ class ParticleSwarm(Optimiser):
         return self.wire(context, batch=batch, guides=np.zeros(self.population, np.int64), **rows)
 
     def panels(self, problem: Problem) -> list[Panel]:
-        return [
-            swarm.panel(problem, columns=13),
-            curves.fitness(problem, columns=11),
-            sammon.panel(problem, columns=6),
-            curves.diversity(problem, columns=5),
-            curves.single("inertia", "Inertia", "High inertia explores; low inertia refines.", columns=13),
-            individual.panel(),
-        ]
+        inertia = curves.single("inertia", "Inertia", "High inertia explores; low inertia refines.", columns=13)
+        return [*usual_panels(problem, swarm.panel(problem)), inertia]
 
     @staticmethod
     @kernel

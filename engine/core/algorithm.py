@@ -1,8 +1,9 @@
 """What an algorithm declares. Everything else, from forms to rewind, is derived from it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.compiler import Kernel
 from evoscope.engine.core.context import Context
 from evoscope.engine.core.errors import Refusal
@@ -76,35 +77,69 @@ class Algorithm(Component):
     def operators(self) -> dict[str, Operator]:
         return {slot: value for slot, value in self.__dict__.items() if isinstance(value, Operator)}
 
+    def fitted(self, problem: Any) -> Self:
+        """With the defaults that depend on the problem filled in."""
+        return self
+
+    def is_sound(self, problem: Any, arrays: dict[str, Array]) -> bool:
+        """Whether kernels, which check no bounds, may be given this state from a file."""
+        return True
+
 
 class Optimiser(Algorithm):
     """Its state has `genomes` and their `costs`."""
 
     columns: ClassVar[tuple[str, ...]] = POPULATION_COLUMNS
+    objectives: ClassVar[int] = 1
+    needs_values: ClassVar[bool] = False  # Whether comparisons are not enough.
+    size_parameter: ClassVar[str] = "population"
     admit: ClassVar[Kernel]  # Also takes a genome, as a batch of one, puts it into the population and says where.
-    population: int
+
+    def size(self) -> int:
+        """The most individuals that it holds at once."""
+        return int(getattr(self, self.size_parameter))
+
+    def evaluations_at_start(self) -> int:
+        return self.size()
 
     def evaluations_per_step(self) -> int:
-        return self.population
+        """1, where it is not known beforehand: a budget then ends the run after the step that reaches it."""
+        return self.size()
+
+    def fitted(self, problem: Problem) -> Self:
+        kind = problem.representation().kind
+        unset = {slot: default for slot, default in self.operators().items() if slot not in self.model_fields_set}
+        usual = {slot: op() for slot in unset for op in unset[slot].members.values() if kind in op.usual_for}
+        return self.model_copy(update=usual) if usual else self
+
+    def is_sound(self, problem: Problem, arrays: dict[str, Array]) -> bool:
+        space = problem.representation()
+        return space.is_valid(arrays["genomes"]) and space.is_valid(arrays["best_genome"][None])
 
     def check(self, problem: Problem) -> None:
         space = problem.representation()
-        parts: dict[str, Algorithm | Operator] = {"name": self, **self.operators()}
+        parts: dict[str, Optimiser | Operator] = {"name": self, **self.operators()}
         for slot, part in parts.items():
             if part.accepts and space.kind not in part.accepts:
                 kinds = " or ".join(part.accepts)
                 reason = f"'{part.name}' works on {kinds}, but the genomes of '{problem.name}' are {space.kind}."
                 raise Refusal(reason, f"algorithm.{slot}")
+            if part.needs_values and problem.hides_values():
+                raise Refusal(f"'{part.name}' needs values, but this problem only compares.", f"algorithm.{slot}")
+        if self.objectives != problem.objectives:
+            counts = [("one objective", "two objectives")[part.objectives - 1] for part in (self, problem)]
+            raise Refusal(f"'{self.name}' is for {counts[0]}, but '{problem.name}' has {counts[1]}.", "algorithm.name")
         for slot, operator in self.operators().items():
             try:
-                operator.check(space)
+                operator.check(problem)
             except Refusal as refusal:
                 raise Refusal(refusal.reason, f"algorithm.{slot}.{refusal.field}") from None
         most = min(MOST_GENOME_BYTES // space.rows(1).nbytes, MOST_WORK // problem.work())
-        if self.population > most:
-            raise Refusal(f"can be at most {most:,} on a problem of this size.", "algorithm.population")
+        if self.size() > most:
+            reason = f"a problem of this size allows at most {most:,} individuals."
+            raise Refusal(reason, f"algorithm.{self.size_parameter}")
 
     def wire(self, context: Context, **fields: Any) -> Struct:
         """A setup with the numeric parameters, the bound operators, the problem and `fields`."""
-        operators = {slot: operator.bind(context, self.population) for slot, operator in self.operators().items()}
+        operators = {slot: operator.bind(context, self.size()) for slot, operator in self.operators().items()}
         return Struct(**self.numbers() | context.shared | operators | {"problem": context.evaluator} | fields)

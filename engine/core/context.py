@@ -1,7 +1,5 @@
 """What all the parts of one run share."""
 
-import numpy as np
-
 from evoscope.engine.core.problem import Problem, Tally, new_evaluator
 from evoscope.engine.core.random import Rng, counter_for
 from evoscope.engine.core.structs import Struct
@@ -13,7 +11,7 @@ class Context:
 
     def __init__(self, problem: Problem | None, seed: int, trace_capacity: int = 0) -> None:
         self.rng = Rng(counter=counter_for(seed))
-        self.tally = Tally(step=0, evaluations=0, undefined=0, best_cost=np.inf, improved_at=0)
+        self.tally = Tally.at(0)
         self.trace = new_trace(trace_capacity)
         self.shared: dict[str, Struct] = {"rng": self.rng, "trace": self.trace, "tally": self.tally}
         if problem is not None:

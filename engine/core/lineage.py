@@ -1,4 +1,9 @@
-"""The notes from which family trees are read. An algorithm whose individuals have parents writes these."""
+"""The notes from which family trees are read.
+
+An algorithm that breeds in pairs writes the events here. Another may write events of its own, which are known by
+their fields: `child` and `parents` for a birth, `child` and `place` when it joins the population, and `was` and
+`place` when a survivor changes its place.
+"""
 
 from typing import Any
 
@@ -31,10 +36,17 @@ PLACED = Event(
 )
 
 
-def daughter_sources(crossed: dict[str, Any]) -> Array:
-    """MOTHER or FATHER for each gene, from the values of a CROSSED note. The son has the opposite."""
-    sources = (crossed["daughter"] != crossed["mother"]).astype(np.int64)
-    if "cuts" in crossed:
-        sources = np.searchsorted(crossed["cuts"], np.arange(len(sources)), side="right") % 2
-    sources[np.array(crossed.get("exchanged", []), np.int64)] = FATHER
-    return np.asarray(sources)
+def sources_by_likeness(child: Array, first: Array, second: Array) -> Array:
+    """MOTHER where a gene is the first parent's, else FATHER where it is the second's, else MUTATION."""
+    return np.where(child == first, MOTHER, np.where(child == second, FATHER, MUTATION))
+
+
+def crossed_sources(crossed: dict[str, Any]) -> tuple[Array, Array]:
+    """The source of each gene of the daughter and of the son, from the values of a CROSSED note."""
+    mother, father = crossed["mother"], crossed["father"]
+    if "cuts" in crossed or "exchanged" in crossed:
+        sources = np.searchsorted(crossed.get("cuts", []), np.arange(len(mother)), side="right") % 2
+        sources[np.array(crossed.get("exchanged", []), np.int64)] = FATHER
+        return sources, FATHER - sources
+    his = np.where(crossed["son"] == father, FATHER, sources_by_likeness(crossed["son"], mother, father))
+    return sources_by_likeness(crossed["daughter"], mother, father), his

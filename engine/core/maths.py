@@ -14,12 +14,15 @@ from numba.extending import intrinsic
 from evoscope.engine.core.compiler import inline
 
 LN2 = 0.6931471805599453
+LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # The first times a small integer is exact.
 ROUNDER = 1.5 * 2.0**52  # Adding and subtracting this rounds to the nearest integer.
+ROUNDER_BITS = 0x4338000000000000
 SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 
-# Taylor series of sin(2 pi t) / t in t^2, and of atanh(s) / s in s^2, highest power first.
+# Taylor series of sin(2 pi t) / t in t^2, of exp, and of atanh(s) / s in s^2, highest power first.
 _TAU_POWERS = [math.prod([math.tau] * (2 * n + 1)) for n in range(10)]
 SINE = tuple((-1) ** n * _TAU_POWERS[n] / math.factorial(2 * n + 1) for n in reversed(range(10)))
+EXPONENTIAL = tuple(1 / math.factorial(n) for n in reversed(range(13)))
 ATANH = tuple(1 / (2 * n + 1) for n in reversed(range(10)))
 
 
@@ -58,6 +61,36 @@ def sin_pi_squared(x: float) -> float:
     turns = 0.5 * (x - nearest_integer(x))
     sine = turns * polynomial(SINE, turns * turns)
     return sine * sine
+
+
+@inline
+def sin_turns(turns: float) -> float:
+    """sin(2 pi turns), for |turns| below 2^50."""
+    halves = nearest_integer(2 * turns)
+    rest = turns - 0.5 * halves
+    sine = rest * polynomial(SINE, rest * rest)
+    return -sine if bits_of(2 * turns + ROUNDER) & 1 else sine
+
+
+@inline
+def cos_turns(turns: float) -> float:
+    return sin_turns(0.25 - abs(turns - nearest_integer(turns)))
+
+
+@inline
+def exp(x: float) -> float:
+    held = 710.0 if x > 710 else -746.0 if x < -746 else x  # Still overflows or vanishes, and NaN passes.
+    twos = held * (1 / LN2) + ROUNDER
+    whole, twos = bits_of(twos) - ROUNDER_BITS, twos - ROUNDER
+    half = whole >> 1
+    rest = polynomial(EXPONENTIAL, held - twos * LN2_HIGH - twos * LN2_LOW)
+    return rest * from_bits((half + 1023) << 52) * from_bits((whole - half + 1023) << 52)
+
+
+@inline
+def power(base: float, exponent: float) -> float:
+    """For a positive, normal base."""
+    return exp(exponent * log(base))
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from evoscope.engine.core.compiler import Kernel
 from evoscope.engine.core.context import Context
 from evoscope.engine.core.parameters import Component, Json
-from evoscope.engine.core.representation import Representation
+from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.structs import Bound, Struct
 
 
@@ -16,10 +16,12 @@ class Operator(Component):
     """
 
     accepts: ClassVar[tuple[str, ...]] = ()  # Kinds of representation; none means all.
+    usual_for: ClassVar[tuple[str, ...]] = ()  # Kinds for which it stands in for a slot's default.
+    needs_values: ClassVar[bool] = False  # Whether comparisons are not enough.
     apply: ClassVar[Kernel]
 
-    def check(self, space: Representation) -> None:
-        """Refuse parameters that do not fit the genome."""
+    def check(self, problem: Problem) -> None:
+        """Refuse parameters that do not fit the problem."""
 
     def extras(self, context: Context, population: int) -> Json:
         return {}

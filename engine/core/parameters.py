@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic_core import PydanticCustomError, core_schema
 
 from evoscope.engine.core.errors import Refusal, quoted, suggestion
+from evoscope.engine.core.files import NOWHERE, Finder, finding
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -23,14 +24,16 @@ def parameter(
     main: bool = False,
     blank: str | None = None,
     when: Json | None = None,
+    makes: Json | None = None,
     longest: int | None = None,
 ) -> T:
     """Declare a parameter.
 
     It is `live` if it can change during a run, and `main` if the run page shows it without "More". `blank` says what
-    None means. `when` gives the values that other parameters must have for this one to matter.
+    None means. `when` gives the values that other parameters must have for this one to matter. `makes`
+    gives the kind of representation that some of its values bring about.
     """
-    hints: Json = {"live": live, "main": main, "blank": blank, "when": when}
+    hints: Json = {"live": live, "main": main, "blank": blank, "when": when, "makes": makes}
     extra = {key: value for key, value in hints.items() if value}
     return Field(
         default, title=title, description=description, ge=low, le=high, max_length=longest, json_schema_extra=extra
@@ -74,9 +77,10 @@ class Parameters(BaseModel):
         return given
 
     @classmethod
-    def parse(cls, given: object) -> Self:
+    def parse(cls, given: object, files: Finder = NOWHERE) -> Self:
         try:
-            return cls.model_validate(given)
+            with finding(files):
+                return cls.model_validate(given)
         except ValidationError as error:
             raise as_refusal(error.errors()[0]) from None
 

@@ -6,14 +6,29 @@ import numpy as np
 
 from evoscope.engine.core.arrays import Array, best_of, copy
 from evoscope.engine.core.compiler import Kernel, kernel
+from evoscope.engine.core.files import DataFile
 from evoscope.engine.core.parameters import Component
+from evoscope.engine.core.random import Rng
 from evoscope.engine.core.representation import Representation
 from evoscope.engine.core.structs import Bound, State, Struct
+
+
+class Tally(State):
+    step: int
+    evaluations: int
+    undefined: int
+    best_cost: float
+    improved_at: int
+
+    @classmethod
+    def at(cls, step: int) -> "Tally":
+        return cls(step=step, evaluations=0, undefined=0, best_cost=np.inf, improved_at=0)
 
 
 class Problem(Component):
     members: ClassVar[dict[str, Any]] = {}
     direction: ClassVar[Literal["min", "max"]]
+    objectives: ClassVar[int] = 1
     objective: ClassVar[Kernel]  # (data, genomes, values): scores a batch
 
     def representation(self) -> Representation:
@@ -34,6 +49,30 @@ class Problem(Component):
         """Schemata worth watching."""
         return []
 
+    def solution(self, arrays: dict[str, Array]) -> Array:
+        """A run's result, as users know it."""
+        return self.representation().shown(arrays["best_genome"])
+
+    def solution_text(self, arrays: dict[str, Array]) -> str:
+        return self.representation().text(arrays["best_genome"])
+
+    def hides_values(self) -> bool:
+        """Whether an algorithm may only compare them."""
+        return False
+
+    def is_steady(self) -> bool:
+        """Whether a genome always has the same value."""
+        return True
+
+    def is_moving(self) -> bool:
+        return False
+
+    def notices(self) -> list[str]:
+        return []
+
+    def files(self) -> list[DataFile]:
+        return [value for value in self.__dict__.values() if isinstance(value, DataFile)]
+
     def label(self) -> str:
         return self.title
 
@@ -46,29 +85,22 @@ class Problem(Component):
         """Costs as the user knows them: in the problem's own sign, and NaN where undefined."""
         return np.where(np.isfinite(costs), self.sign * costs, np.nan)
 
-    def bind(self, genomes: Array) -> Bound:
-        return Bound(self.objective, self.data(), like=(genomes, np.empty(0)))
+    def bind(self, tally: Tally, rng: Rng | None) -> Bound:
+        """The objective, ready to call. Without a generator it has no noise."""
+        return Bound(self.objective, self.data(), like=(self.representation().rows(0), np.empty(0)))
 
-    def score(self, genomes: Array) -> Array:
+    def score(self, genomes: Array, step: int = 0) -> Array:
         """Values outside any run: nothing is counted."""
         values = np.empty(len(genomes))
-        self.bind(genomes)(genomes, values)
+        self.bind(Tally.at(step), None)(genomes, values)
         return values
 
 
-class Tally(State):
-    step: int
-    evaluations: int
-    undefined: int
-    best_cost: float
-    improved_at: int
-
-
-def new_evaluator(problem: Problem, space: Representation, tally: Tally, rng: Struct) -> Struct:
+def new_evaluator(problem: Problem, space: Representation, tally: Tally, rng: Rng) -> Struct:
     """A problem as kernels see it."""
     genomes, data = space.rows(1), space.data()
     return Struct(
-        objective=problem.bind(genomes),
+        objective=problem.bind(tally, rng),
         sample=Bound(space.sample, data, rng, like=(genomes,)),
         diversity=Bound(space.diversity, data, like=(genomes,)),
         sign=problem.sign,

@@ -6,6 +6,7 @@ import numpy as np
 
 from evoscope.engine.core.arrays import Array, flat, swap
 from evoscope.engine.core.compiler import inline, kernel
+from evoscope.engine.core.maths import cos_turns, log, sin_turns
 from evoscope.engine.core.structs import State
 
 GAMMA = 0x9E3779B97F4A7C15 - 2**64  # Signed, as the counter is: both wrap around.
@@ -74,6 +75,32 @@ def fill_uniforms(rng: Rng, first: Array, second: Array) -> None:
         highs[i] = float(np.uint32(word >> np.uint64(32))) * 2.0**-32
         lows[i] = float(np.uint32(word)) * 2.0**-32
     rng.counter = counter
+
+
+@inline
+def two_normals(word: np.uint64) -> tuple[float, float]:
+    """Box and Muller's transform of a draw's halves. It reaches 6.7 standard deviations."""
+    radius = np.sqrt(-2 * log((float(np.uint32(word >> np.uint64(32))) + 0.5) * 2.0**-32))
+    turns = float(np.uint32(word)) * 2.0**-32
+    return radius * cos_turns(turns), radius * sin_turns(turns)
+
+
+@inline
+def normal(rng: Rng) -> float:
+    return two_normals(draw(rng))[0]
+
+
+@kernel
+def fill_normals(rng: Rng, array: Array) -> None:
+    """Many times quicker than `normal` in a loop."""
+    cells, counter = flat(array), rng.counter
+    firsts, seconds = cells[: len(cells) // 2], cells[len(cells) // 2 :]
+    for i in range(len(firsts)):
+        counter += GAMMA
+        firsts[i], seconds[i] = two_normals(scramble(counter))
+    rng.counter = counter
+    if len(cells) % 2:
+        cells[-1] = normal(rng)
 
 
 @kernel

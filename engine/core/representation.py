@@ -25,10 +25,17 @@ class Representation(ABC):
     def rows(self, count: int) -> Array:
         return np.zeros((count, self.length), self.dtype)
 
+    def shown(self, genomes: Array) -> Array:
+        """The genes as users know them."""
+        return genomes
+
     def portable(self, genome: Array) -> str | list[float]:
         """JSON from which `parse` gives back exactly this genome."""
-        genes: list[float] = genome.tolist()
+        genes: list[float] = self.shown(genome).tolist()
         return genes
+
+    @abstractmethod
+    def is_valid(self, genomes: Array) -> bool: ...
 
     @abstractmethod
     def data(self) -> Struct: ...

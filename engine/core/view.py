@@ -65,3 +65,4 @@ class Panel:
     columns: int = 8
     rows: int = 1
     settings: Json = field(default_factory=dict)
+    unused_options: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 
 from evoscope.engine.core.compiler import ENGINE
 from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.files import DataFile, among
 from evoscope.engine.core.parameters import Json, Parameters
 from evoscope.engine.formats.arrays import pack, pack_checkpoint, unpack, unpack_checkpoint
 from evoscope.engine.runs.checkpoints import MOST_CHECKPOINTS
@@ -80,6 +81,7 @@ def write_run(name: str, past: Past) -> bytes:
     )
     members = {"run.json": manifest.model_dump_json().encode(), "history.safetensors": pack({"rows": past.history()})}
     members |= {f"checkpoints/{i}.safetensors": pack_checkpoint(c) for i, c in enumerate(past.checkpoints)}
+    members |= {f"files/{data_file.name}": data_file.data for data_file in past.spec.files()}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for member, data in (members | {"SHA256SUMS": seal_of(members)}).items():
@@ -144,10 +146,11 @@ def read_run(data: bytes) -> RunFile:
     """Checks that the file is whole and consistent. Only replay shows that it is true: see `verify`."""
     members = _members(data)
     manifest = _manifest(members)
+    files = (DataFile.of(name[6:], data) for name, data in members.items() if name.startswith("files/"))
     fault = Altered if manifest.engine == ENGINE else OtherVersion
     try:
         recipe = Recipe.parse(
-            {"spec": manifest.spec, "journal": manifest.journal, "step": manifest.checkpoints[-1].step}
+            {"spec": manifest.spec, "journal": manifest.journal, "step": manifest.checkpoints[-1].step}, among(files)
         )
     except Refusal as refusal:
         raise fault(f"This version cannot run what the file describes ({refusal})") from None

@@ -4,9 +4,8 @@ import json
 import tomllib
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.files import as_text, in_folder
 from evoscope.engine.runs.spec import Spec
 
 MOST_BYTES = 1_000_000
@@ -26,7 +25,7 @@ def read_spec(path: Path) -> Spec:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise Refusal(f"A spec can be at most {MOST_BYTES:,} bytes long.")
-    text = str(from_bytes(data).best() or "")
+    text = as_text(data)
     if not text.strip():
         raise Refusal("The file holds no text.")
     is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
@@ -38,4 +37,4 @@ def read_spec(path: Path) -> Spec:
         raise Refusal("The file is nested too deeply to be a spec.") from None
     except ValueError as error:
         raise Refusal(f"This is not valid {'JSON' if is_json else 'TOML'}: {error}.") from None
-    return Spec.parse(given)
+    return Spec.parse(given, in_folder(path.parent))

@@ -33,7 +33,7 @@ def population_csv(past: Past) -> str:
         tables = {f"{name}_": array for name, array in arrays.items() if array.ndim == 2}
         names, values = ["individual"], []
     else:
-        tables = {"x": arrays["genomes"]}
+        tables = {"x": problem.representation().shown(arrays["genomes"])}
         names, values = ["individual", "value"], [problem.values_of(arrays["costs"])]
     names += [f"{stem}{j + 1}" for stem, table in sorted(tables.items()) for j in range(table.shape[1])]
     columns = [table for _, table in sorted(tables.items())]

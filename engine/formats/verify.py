@@ -55,8 +55,8 @@ def admitted(past: Past) -> Past:
     machine = Machine(past.spec, past.journal)
     try:
         for checkpoint in past.checkpoints:
-            machine.check_fit(checkpoint)
+            machine.check_soundness(checkpoint)
     except Refusal as refusal:
-        raise OtherVersion(f"Another version made this run. {refusal}") from None
+        raise OtherVersion(f"This version cannot go on with the run. {refusal}") from None
     checkpoints = (replace(c, engine=ENGINE if i < confirmed else "") for i, c in enumerate(past.checkpoints))
     return replace(past, checkpoints=tuple(checkpoints))

@@ -11,8 +11,8 @@ from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.lineage import CUT, EXCHANGED
 from evoscope.engine.core.operator import Operator
 from evoscope.engine.core.parameters import Json, parameter
+from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.random import Rng, below, fill_words, to_unit
-from evoscope.engine.core.representation import Representation
 from evoscope.engine.core.structs import Struct
 from evoscope.engine.core.trace import note
 
@@ -44,9 +44,9 @@ class KPoint(Crossover):
     accepts = ("bits", "reals")
     cuts: int = parameter(2, "The number of cuts, all at different places.", 1, 100, live=True)
 
-    def check(self, space: Representation) -> None:
-        if self.cuts >= space.length:
-            raise Refusal(f"{space.length} genes leave room for at most {space.length - 1}.", "cuts")
+    def check(self, problem: Problem) -> None:
+        if self.cuts >= (genes := problem.representation().length):
+            raise Refusal(f"{genes} genes leave room for at most {genes - 1}.", "cuts")
 
     def extras(self, context: Context, population: int) -> Json:
         return {"places": np.zeros(self.cuts, np.int64)}

@@ -10,8 +10,10 @@ import numpy as np
 from evoscope.engine.core.arrays import clip
 from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.context import Context
+from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.operator import Operator
 from evoscope.engine.core.parameters import Json, parameter
+from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.structs import Struct
 from evoscope.engine.core.trace import Event, note
 
@@ -65,10 +67,14 @@ class Fuzzy(InertiaControl):
 
     name = "fuzzy"
     title = "Fuzzy rules"
+    needs_values = True
+
+    def check(self, problem: Problem) -> None:
+        if problem.optimum() is None:
+            raise Refusal(f"the rules measure the gap to the optimum, which '{problem.name}' does not know.", "name")
 
     def extras(self, context: Context, population: int) -> Json:
-        optimum = context.problem.optimum()
-        return {"floor": np.nan if optimum is None else context.problem.sign * optimum}
+        return {"floor": context.problem.sign * (context.problem.optimum() or 0.0)}
 
     @staticmethod
     @kernel

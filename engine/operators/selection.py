@@ -121,6 +121,7 @@ class Wheel(Selection):
 
 
 class ValueWheel(Wheel):
+    needs_values = True
     scaling: Literal["none", "window"] = parameter(
         "none",
         "With none, a slice is the value; when minimising, best + worst less the value. With window, or where a value "

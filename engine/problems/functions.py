@@ -8,8 +8,8 @@ from evoscope.engine.core.arrays import Array, flat
 from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.maths import sin_pi_squared
 from evoscope.engine.core.parameters import parameter
-from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.structs import Struct
+from evoscope.engine.problems.real import RealProblem
 from evoscope.engine.representations.reals import MOST_DIMENSIONS, Reals
 
 # Terms are computed for many rows as one long loop, which vectorises where a short row would not.
@@ -27,19 +27,19 @@ def add_rows(terms: Array, stride: int, count: int, values: Array) -> None:
         values[i] = even + odd + (row[count - 1] if count % 2 else 0.0)
 
 
-class Function(Problem):
+class Function(RealProblem):
     direction = "min"
-    box: ClassVar[tuple[float, float]] = (-5.12, 5.12)
+    bounds: ClassVar[tuple[float, float]] = (-5.12, 5.12)
     dimensions: int = parameter(2, "The number of variables.", 1, MOST_DIMENSIONS, main=True)
 
-    def representation(self) -> Reals:
-        return Reals(np.full(self.dimensions, self.box[0]), np.full(self.dimensions, self.box[1]))
+    def box(self) -> Reals:
+        return Reals(np.full(self.dimensions, self.bounds[0]), np.full(self.dimensions, self.bounds[1]))
 
     def data(self) -> Struct:
         return Struct(terms=np.empty(TERMS), rows=TERMS // self.dimensions)
 
     def work(self) -> int:
-        return self.dimensions
+        return self.representation().length
 
     def optimum(self) -> float:
         return 0.0
@@ -85,7 +85,7 @@ class Rosenbrock(Function):
 
     name = "rosenbrock"
     title = "Rosenbrock"
-    box = (-5.0, 10.0)
+    bounds = (-5.0, 10.0)
     dimensions: int = parameter(2, "The number of variables.", 2, MOST_DIMENSIONS, main=True)
 
     @staticmethod

@@ -24,6 +24,9 @@ class Bits(Representation):
     def data(self) -> Struct:
         return Struct(ones=np.zeros(self.length, np.uint16))  # No population is too large to count in 16 bits.
 
+    def is_valid(self, genomes: Array) -> bool:
+        return bool((genomes <= 1).all())
+
     def parse(self, typed: str | list[float]) -> Array:
         genes = [g for g in typed if g not in " ,;\t\r\n"] if isinstance(typed, str) else [f"{g:g}" for g in typed]
         for place, gene in enumerate(genes, 1):

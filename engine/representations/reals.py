@@ -26,6 +26,9 @@ class Reals(Representation):
     def data(self) -> Struct:
         return Struct(low=self.low, high=self.high, sums=np.zeros(self.length), squares=np.zeros(self.length))
 
+    def is_valid(self, genomes: Array) -> bool:
+        return bool(((self.low <= genomes) & (genomes <= self.high)).all())
+
     def parse(self, typed: str | list[float]) -> Array:
         genes = re.findall(r"[^\s,;()\[\]]+", typed.replace("−", "-")) if isinstance(typed, str) else typed
         if len(genes) != self.length:

@@ -6,7 +6,15 @@ import numpy as np
 
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.errors import Refusal
-from evoscope.engine.core.lineage import CROSSED, FATHER, FINISHED, MATED, MOTHER, MUTATION, PLACED, daughter_sources
+from evoscope.engine.core.lineage import (
+    CROSSED,
+    FINISHED,
+    MATED,
+    MOTHER,
+    MUTATION,
+    crossed_sources,
+    sources_by_likeness,
+)
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.trace import read_notes
 from evoscope.engine.runs.explain import TRACE_CAPACITY, gene_row
@@ -23,6 +31,7 @@ class Birth:
     parents: list[int]
     sources: Array | None = None
     operators: list[str] = field(default_factory=list)
+    was: int | None = None  # No birth after all: a survivor came from this place.
 
 
 class Registry:
@@ -46,17 +55,21 @@ class Registry:
                 son = brood[int(values["second"])] = Birth([int(values["father"])])
             elif events[-1] == CROSSED:
                 daughter.parents = son.parents = daughter.parents + son.parents
-                daughter.sources = daughter_sources(values)
-                son.sources = FATHER - daughter.sources
+                daughter.sources, son.sources = crossed_sources(values)
                 daughter.operators, son.operators = ([f"{titles['crossover']} crossover"] for _ in range(2))
             elif events[-1] == FINISHED:
                 child = brood[int(values["child"])]
                 child.sources = np.full(len(values["genome"]), MOTHER) if child.sources is None else child.sources
                 if "changed" in values:
                     child.sources[np.array(values["changed"], int)] = MUTATION
-                    child.operators.append(f"{titles['mutation']} × {len(values['changed'])}")
-            elif events[-1] == PLACED:
+                    child.operators.append(f"{titles['mutation']} mutation")
+            elif "child" in values and "parents" in values:
+                parents = np.ravel(values["parents"]).astype(int).tolist()
+                brood[int(values["child"])] = Birth(parents[:2], operators=[algorithm.title])
+            elif "child" in values and "place" in values:
                 placed[int(values["place"])] = brood[int(values["child"])]
+            elif "was" in values and "place" in values:
+                placed[int(values["place"])] = Birth([], was=int(values["was"]))
         added = (place for index, place in machine.admitted.items() if self.past.journal[index].step == step)
         return placed | {place: Birth([]) for place in added}
 
@@ -78,9 +91,10 @@ class Registry:
         """The birth of whoever holds `place` at `step`. Without one, the earliest step at which they are seen."""
         while step > self.known_after or self._read_further():
             if step > self.known_after:
-                if place in self.births[step]:
-                    return step, self.births[step][place]
-                step -= 1
+                birth = self.births[step].get(place, Birth([], was=place))
+                if birth.was is None:
+                    return step, birth
+                step, place = step - 1, birth.was
         return step, None
 
 
@@ -98,9 +112,12 @@ def _family(registry: Registry, step: int, place: int, generations: int) -> Json
     else:
         origin = f"born in step {born:,} or earlier" if born else "in the first population"
     sources = birth.sources if birth and birth.sources is not None else np.full(len(genome), -1)
+    if birth and birth.parents and birth.sources is None:
+        elders = registry.cursor.seek(past, born - 1).arrays["genomes"]
+        sources = sources_by_likeness(genome, elders[birth.parents[0]], elders[birth.parents[-1]])
     parents = birth.parents if birth and generations else []
     return {
-        **gene_row(f"#{place + 1}", genome, sources),
+        **gene_row(f"#{place + 1}", problem.representation().shown(genome), sources),
         "individual": place + 1,
         "step": step,
         "value": value,

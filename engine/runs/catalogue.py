@@ -3,20 +3,33 @@
 from typing import Any
 
 from evoscope.engine.core.algorithm import Algorithm, Card
+from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.parameters import Component, Json, Parameters
 from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.view import Panel
 from evoscope.engine.runs.spec import Spec, Stop
 
-HINTS = ("title", "description", "default", "minimum", "maximum", "live", "main", "blank", "when")
+# In the gallery's order.
+FAMILIES = (
+    "Genetic algorithms",
+    "Swarms and flocks",
+    "One solution at a time",
+    "Evolution strategies and differential evolution",
+    "Islands, antibodies and models",
+    "Tours and graphs",
+    "Programs, fronts and archives",
+)
+HINTS = ("title", "description", "default", "minimum", "maximum", "live", "main", "blank", "when", "makes")
 
 
 def describe_parameters(model: type[Parameters]) -> list[Json]:
-    """A parameter's `type` is integer, number, string, boolean, choice or operator."""
+    """A parameter's `type` is integer, number, string, boolean, choice, operator, or its schema's format."""
     described = []
     for name, schema in model.model_json_schema()["properties"].items():
         schema = schema.get("anyOf", [{}])[0] | schema
-        entry = {"name": name, "type": schema.get("type")} | {key: schema[key] for key in HINTS if key in schema}
+        entry = {"name": name, "type": schema.get("format", schema.get("type"))} | {
+            key: schema[key] for key in HINTS if key in schema
+        }
         field = model.model_fields[name]
         if isinstance(field.default, Component):
             members = [_describe(member) for member in field.default.members.values()]
@@ -29,12 +42,20 @@ def describe_parameters(model: type[Parameters]) -> list[Json]:
 
 def _describe(component: Any) -> Json:
     described = {"name": component.name, "title": component.title, "summary": component.summary()}
-    accepts = {"accepts": list(component.accepts)} if hasattr(component, "accepts") else {}
-    return described | accepts | {"parameters": describe_parameters(component)}
+    kinds = {name: list(getattr(component, name)) for name in ("accepts", "usual_for") if hasattr(component, name)}
+    return described | kinds | {"parameters": describe_parameters(component)}
 
 
 def card_spec(algorithm: type[Algorithm], card: Card) -> Json:
     return Spec.parse(card.spec | {"algorithm": {"name": algorithm.name, **card.spec.get("algorithm", {})}}).dump()
+
+
+def _fits(algorithm: type[Algorithm], problem: type[Problem]) -> bool:
+    try:
+        Spec.parse({"problem": problem.name, "algorithm": algorithm.name})
+    except Refusal:
+        return False
+    return True
 
 
 def _describe_algorithm(algorithm: type[Algorithm]) -> Json:
@@ -50,20 +71,22 @@ def _describe_algorithm(algorithm: type[Algorithm]) -> Json:
         for card in algorithm.cards
     ]
     about = {"family": algorithm.family, "citation": algorithm.citation, "has_parents": algorithm.has_parents}
-    solves = [name for name, problem in Problem.members.items() if problem().representation().kind in algorithm.accepts]
+    solves = [name for name, problem in Problem.members.items() if _fits(algorithm, problem)]
     return _describe(algorithm) | about | {"solves": solves, "cards": cards, "example": cards[0]["spec"]}
 
 
 def _describe_problem(problem: type[Problem]) -> Json:
     kind = problem().representation().kind
-    solver = next(algorithm for algorithm in Algorithm.members.values() if kind in algorithm.accepts)
+    solvers = [algorithm for algorithm in Algorithm.members.values() if _fits(algorithm, problem)]
+    solver = min(solvers, key=lambda algorithm: (algorithm.name != "ga", FAMILIES.index(algorithm.family)))
     example = Spec.parse({"problem": problem.name, "algorithm": solver.name, "stop": {"steps": 200}}).dump()
     return _describe(problem) | {"representation": kind, "direction": problem().direction, "example": example}
 
 
 def catalogue() -> Json:
+    algorithms = sorted(Algorithm.members.values(), key=lambda a: (FAMILIES.index(a.family), a.name != "ga", a.name))
     return {
-        "algorithms": [_describe_algorithm(algorithm) for algorithm in Algorithm.members.values()],
+        "algorithms": [_describe_algorithm(algorithm) for algorithm in algorithms],
         "problems": [_describe_problem(problem) for problem in Problem.members.values()],
         "studies": [],
         "lessons": [],
@@ -76,5 +99,5 @@ def describe_panel(panel: Panel) -> Json:
     options = describe_parameters(panel.observer.Options) if panel.observer else []
     return {
         **{name: getattr(panel, name) for name in ("id", "kind", "title", "help", "columns", "rows", "settings")},
-        "options": [option for option in options if option["name"] != "focus"],
+        "options": [option for option in options if option["name"] not in ("focus", *panel.unused_options)],
     }

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from evoscope.engine.core.algorithm import Algorithm
-from evoscope.engine.core.lineage import FATHER, MOTHER, MUTATION, daughter_sources
+from evoscope.engine.core.lineage import FATHER, MOTHER, MUTATION, crossed_sources
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.trace import Event, Note, read_notes
 from evoscope.engine.runs.past import Cursor, Past
@@ -71,12 +71,12 @@ class Teller:
         if kind == "cost":
             return self.problem.values_of(np.asarray(value))
         if kind == "genome":
-            return value.astype(self.space.dtype)
+            return self.space.shown(value.astype(self.space.dtype))
         return np.asarray(value).astype(int) + (kind == "index") if kind in ("int", "index") else np.asarray(value)
 
     def told(self, value: Any, kind: str) -> str:
         if kind == "genome":
-            text = str(self.space.text(value[:MOST_DRAWN]))
+            text = str(self.space.text(value.astype(self.space.dtype)))
             return text if len(text) <= MOST_TOLD_CHARACTERS else f"{text[:MOST_TOLD_CHARACTERS]}…"
         numbers = value.ravel()
         return ", ".join(map(number, numbers[:MOST_TOLD])) + ", …" * (len(numbers) > MOST_TOLD)
@@ -84,7 +84,10 @@ class Teller:
     def tell(self, note: Note) -> Json:
         kinds = {name: kind for event in note.events for name, kind in event.fields.items()}
         values = {name: self.shown(note.values[name], kind) for name, kind in kinds.items()}
-        words = {name: self.told(values[name], kind) for name, kind in kinds.items()}
+        words = {
+            name: self.told(note.values[name] if kind == "genome" else values[name], kind)
+            for name, kind in kinds.items()
+        }
         event = note.events[-1]
         return {
             "line": event.line,
@@ -109,12 +112,11 @@ def _figure(note: Note, kinds: dict[str, str], values: Json) -> Json | None:
             name: np.full(len(genome), FATHER if name == "father" else MOTHER) for name, genome in genomes.items()
         }
         if "daughter" in genomes:
-            sources["daughter"] = daughter_sources(note.values)
-            sources["son"] = FATHER - sources["daughter"]
+            sources["daughter"], sources["son"] = crossed_sources(note.values)
         else:
-            sources["genome"][:] = -1
-            sources["genome"][np.array(note.values.get("changed", []), int)] = MUTATION
-        rows = [gene_row(name, genome, sources[name]) for name, genome in genomes.items()]
+            sources = {name: np.full(len(genome), -1) for name, genome in genomes.items()}
+            sources[[*genomes][-1]][np.array(note.values.get("changed", []), int)] = MUTATION
+        rows = [gene_row(name.replace("_", " "), genome, sources[name]) for name, genome in genomes.items()]
         return {"kind": kind, "rows": rows, "cuts": _plain(values.get("cuts", np.empty(0)))}
     return {"kind": kind} if kind else None
 

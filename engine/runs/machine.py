@@ -91,6 +91,12 @@ class Machine:
         if stored != needed or checkpoint.row.shape != self.history[0].shape:
             raise Refusal(f"Its state does not fit this version's '{self.algorithm.name}'.")
 
+    def check_soundness(self, checkpoint: Checkpoint) -> None:
+        self.check_fit(checkpoint)
+        algorithm = algorithm_after(self.spec, self.journal[: checkpoint.edits])
+        if not algorithm.is_sound(self.spec.problem, checkpoint.arrays):
+            raise Refusal(f"Its state is not one that '{algorithm.name}' can reach.")
+
     def restore(self, checkpoint: Checkpoint) -> None:
         self.check_fit(checkpoint)
         for name, array in self.arrays.items():

@@ -53,8 +53,15 @@ class Past:
         cost = float(self.head.arrays["best_cost"])
         return self.spec.problem.sign * cost if self.spec.problem and np.isfinite(cost) else None
 
+    @property
+    def gap(self) -> float | None:
+        """How far the best is from the optimum, where that is known."""
+        problem, best = self.spec.problem, self.best
+        optimum = problem.optimum() if problem and problem.is_steady() else None
+        return None if problem is None or best is None or optimum is None else max(problem.sign * (best - optimum), 0.0)
+
     def notices(self) -> list[str]:
-        notices = self.algorithm.notices()
+        notices = self.algorithm.notices() + (self.spec.problem.notices() if self.spec.problem else [])
         if undefined := int(self.head.arrays["undefined"]):
             told = f"{undefined:,} of {self.evaluations:,} evaluations were undefined or infinite, and ranked last."
             notices.append(told if self.best is not None else f"No valid solution has been found: {told}")

@@ -1,11 +1,13 @@
 """A run: a spec, a journal of edits, and checkpoints from which any step can be had again."""
 
 import math
+from pathlib import Path
 from time import perf_counter
 from typing import Any, Self
 
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.files import in_folder
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.checkpoints import Checkpoint, thinned
 from evoscope.engine.runs.driver import stop_rules
@@ -23,7 +25,7 @@ class Run:
     """Not for two threads at once: hand other threads its `past()`."""
 
     def __init__(self, spec: Spec | Json) -> None:
-        self._assemble(Spec.parse(spec), ())
+        self._assemble(Spec.parse(spec, in_folder(Path())), ())
         self._machine.start()
         self._checkpoints: tuple[Checkpoint, ...] = (self._present(),)
 
@@ -78,7 +80,7 @@ class Run:
 
     @property
     def solution(self) -> Array | None:
-        return None if self.best is None else self.arrays["best_genome"]
+        return self.spec.problem.solution(self.arrays) if self.spec.problem and self.best is not None else None
 
     @property
     def arrays(self) -> dict[str, Array]:

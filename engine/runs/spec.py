@@ -1,21 +1,23 @@
 """The spec: everything that decides a run, but for its journal."""
 
 import importlib
+import math
 import pkgutil
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_serializer, model_validator
 
-from evoscope.engine import algorithms, problems, simulations
+from evoscope.engine import algorithms, operators, problems, simulations
 from evoscope.engine.core.algorithm import Algorithm, Optimiser
 from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.files import DataFile
 from evoscope.engine.core.parameters import Json, OneOf, Parameters, parameter
 from evoscope.engine.core.problem import Problem
 
 MOST_STEPS = 10**9
 MOST_SEED = 2**53 - 1  # JavaScript's last exact integer.
 
-for _package in (problems, algorithms, simulations):
+for _package in (operators, problems, algorithms, simulations):
     for _module in pkgutil.iter_modules(_package.__path__):
         importlib.import_module(f"{_package.__name__}.{_module.name}")
 
@@ -64,9 +66,10 @@ class Spec(Parameters):
                 raise Refusal("a simulation can stop only by steps or seconds.", f"stop.{rule}")
         elif self.problem is None:
             raise Refusal(f"'{algorithm.name}' needs a problem to solve.", "problem")
-        elif (self.stop.evaluations or algorithm.population) < algorithm.population:
-            raise Refusal(f"the first population alone takes {algorithm.population:,}.", "stop.evaluations")
+        self.__dict__["algorithm"] = algorithm = algorithm.fitted(self.problem)
         algorithm.check(self.problem)
+        if isinstance(algorithm, Optimiser) and (self.stop.evaluations or math.inf) < algorithm.evaluations_at_start():
+            raise Refusal(f"the start alone takes {algorithm.evaluations_at_start():,}.", "stop.evaluations")
         return self
 
     def dump(self) -> Json:
@@ -74,6 +77,9 @@ class Spec(Parameters):
 
     def but(self, **changes: Any) -> "Spec":
         return Spec.parse(self.__dict__ | changes)
+
+    def files(self) -> list[DataFile]:
+        return self.problem.files() if self.problem else []
 
     def label(self) -> str:
         return f"{self.algorithm.title} on {self.problem.label()}" if self.problem else self.algorithm.title

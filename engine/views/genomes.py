@@ -32,6 +32,6 @@ class Genomes(Observer):
         }
 
 
-def panel(columns: int) -> Panel:
+def panel(columns: int, rows: int = 1) -> Panel:
     explanation = "One row for each individual, the best on top. A solid column is a gene on which all agree."
-    return Panel("genomes", "scene", "Population", explanation, Genomes, rate=60, columns=columns)
+    return Panel("genomes", "scene", "Population", explanation, Genomes, rate=60, columns=columns, rows=rows)

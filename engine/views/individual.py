@@ -2,6 +2,7 @@
 
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.view import Focus, Moment, Observer, Panel
+from evoscope.engine.problems.real import RealProblem
 from evoscope.engine.views.scene import number
 
 MOST_GENES = 200
@@ -16,6 +17,8 @@ class Individual(Observer):
             return {}
         value = number(moment.problem.values_of(moment.arrays["costs"][focus - 1]))
         genes = moment.problem.representation().text(genomes[focus - 1, :MOST_GENES])
+        if isinstance(problem := moment.problem, RealProblem) and problem.coding != "real":
+            genes = f"{problem.box().text(problem.points(genomes[focus - 1 : focus])[0, :MOST_GENES])} from {genes}"
         return {"title": f"#{focus} · value {value}", "text": genes + "…" * (genomes.shape[1] > MOST_GENES)}
 
 

@@ -14,11 +14,13 @@ def layer(mark: str, label: str = "", **fields: Any) -> Json:
 
 
 def axis(title: str, low: float, high: float, **fields: Any) -> Json:
-    return {"title": title, "range": [float(low), float(high)], **fields}
+    margin = 0 if low != high else max(abs(low) / 100, 0.5)
+    return {"title": title, "range": [float(low - margin), float(high + margin)], **fields}
 
 
 def single_precision(points: Array) -> Array:
-    return points.astype(np.float32)
+    with np.errstate(over="ignore"):
+        return points.astype(np.float32)
 
 
 def number(value: Any) -> str:

@@ -1,28 +1,22 @@
 """Particles on their landscape."""
 
 from collections.abc import Mapping
-from typing import ClassVar
 
 import numpy as np
 
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.context import Context
-from evoscope.engine.core.parameters import Json, Parameters
+from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.problem import Problem
-from evoscope.engine.core.view import Focus, Moment, Panel
-from evoscope.engine.views.landscape import Axes, LandscapeObserver
+from evoscope.engine.core.view import Moment, Panel
+from evoscope.engine.views.landscape import LandscapeObserver
 from evoscope.engine.views.scene import layer
 
 TRAIL_STEPS = 4
 MOST_DETAILED = 100  # In a larger swarm only these show arrows, trails and memories.
 
 
-class SliceOptions(Axes, Focus):
-    pass
-
-
 class SwarmScene(LandscapeObserver):
-    Options: ClassVar[type[Parameters]] = Focus
     algorithm = None
     trails: Mapping[int, Array] = {}
 
@@ -45,7 +39,7 @@ class SwarmScene(LandscapeObserver):
         self.find_guides(costs, guides)
         return guides
 
-    def draw(self, moment: Moment) -> Json:
+    def layers(self, moment: Moment) -> list[Json]:
         genomes, guides = moment.arrays["genomes"], self._guides(moment)
         places, memories = self.project(moment, genomes), self.project(moment, moment.arrays["memories"])
         few = slice(MOST_DETAILED)
@@ -61,16 +55,13 @@ class SwarmScene(LandscapeObserver):
             targets = memories[[focus - 1, guides[focus - 1]]]
             here = places[[focus - 1] * 2]
             layers.append(layer("links", xy=here, uv=targets - here, colour="ink", glide=True))
-        scene = self.ground(moment)
-        crowd = f"Details for {MOST_DETAILED} of {len(places):,} particles" if len(places) > MOST_DETAILED else ""
-        return scene | {"layers": layers, "note": " · ".join(filter(None, [scene["note"], crowd]))}
+        return layers
+
+    def remark(self, moment: Moment) -> str:
+        size = len(moment.arrays["genomes"])
+        return f"Details for {MOST_DETAILED} of {size:,} particles" if size > MOST_DETAILED else ""
 
 
-class SwarmSlice(SwarmScene):
-    Options = SliceOptions
-
-
-def panel(problem: Problem, columns: int) -> Panel:
+def panel(problem: Problem) -> Panel:
     explanation = "Each particle is pulled towards its own best place and its neighbourhood's. Point at one to see."
-    observer = SwarmSlice if problem.representation().length > 2 else SwarmScene
-    return Panel("swarm", "scene", "Swarm", explanation, observer, rate=60, columns=columns, rows=2)
+    return SwarmScene.panel("swarm", "Swarm", explanation, problem)

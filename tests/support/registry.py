@@ -1,6 +1,6 @@
 """Specs that between them use every algorithm, problem and operator. Whatever is registered joins the tests."""
 
-from evoscope.engine import Spec
+from evoscope.engine import Refusal, Spec
 from evoscope.engine.runs.catalogue import catalogue
 from evoscope.server.warming import specs_to_warm
 
@@ -11,7 +11,10 @@ EXAMPLES = {entry["name"]: entry["example"] for entry in CATALOGUE["algorithms"]
 def _all_specs():
     specs = {}
     for given in specs_to_warm(CATALOGUE):
-        spec = Spec.parse(given).but(stop={})
+        try:
+            spec = Spec.parse(given).but(stop={})
+        except Refusal:
+            continue
         parts = [spec.algorithm, *filter(None, [spec.problem]), *spec.algorithm.operators().values()]
         name = "/".join(part.name for part in parts)
         if spec.dump() not in specs.values():

@@ -19,9 +19,10 @@ function labelOf(tick) {
 
 export class Axes {
   // `x` and `y` are {title, range}. With `equal`, a unit is as long in both directions.
-  constructor(x, y, width, height, { equal, elastic }) {
+  constructor(x, y, width, height, { equal, elastic, bare }) {
     const { fontSize } = theme();
     const margin = { left: (y.title ? 3.9 : 0.5) * fontSize, right: fontSize, top: 0.6 * fontSize, bottom: 2.8 * fontSize };
+    if (bare) Object.assign(margin, { left: 2, right: 2, top: 2, bottom: 2 });
     let [w, h] = [Math.max(width - margin.left - margin.right, 1), Math.max(height - margin.top - margin.bottom, 1)];
     const span = ({ range }) => range[1] - range[0];
     const unit = Math.min(w / span(x), h / span(y));
@@ -32,7 +33,7 @@ export class Axes {
       margin.top += (h - unit * span(y)) / 2;
       [w, h] = [unit * span(x), unit * span(y)];
     }
-    Object.assign(this, { x, y, left: margin.left, top: margin.top, width: w, height: h });
+    Object.assign(this, { x, y, bare, left: margin.left, top: margin.top, width: w, height: h });
     [this.xScale, this.yScale] = [w / span(x), -h / span(y)];
   }
 
@@ -59,6 +60,7 @@ export class Axes {
   }
 
   draw(brush) {
+    if (this.bare) return;
     const { colour, font, fontSize } = theme();
     const bottom = this.top + this.height;
     Object.assign(brush, { font: `${fontSize}px ${font}`, fillStyle: colour("muted"), strokeStyle: colour("line"), lineWidth: 1 });

@@ -19,18 +19,18 @@ function patternOf(pattern) {
 }
 
 function tableOf({ columns, rows }) {
-  const heading = element("tr", {}, element("td", { colSpan: 2 }), columns.map((name) => element("th", {}, name)));
+  const heading = element("tr", {}, element("td", { colSpan: rows[0]?.pattern ? 2 : 1 }), columns.map((name) => element("th", {}, name)));
   const body = rows.map(({ name, colour, pattern, cells }) => {
     const label = element("th", {}, name);
-    label.style.color = theme().colour(colour);
-    const shape = element("td", {}, patternOf(pattern));
-    shape.style.color = label.style.color;
+    label.style.color = theme().colour(colour ?? "ink");
+    const shape = pattern ? element("td", {}, patternOf(pattern)) : null;
+    if (shape) shape.style.color = label.style.color;
     return element("tr", {}, label, shape, cells.map((cell) => element("td", {}, String(cell))));
   });
   return element("table", {}, element("thead", {}, heading), element("tbody", {}, body));
 }
 
-const axisOf = ({ title, range, ticks }) => ({ title, range, tickvals: ticks?.values, ticktext: ticks?.labels, tickangle: 0 });
+const axisOf = ({ title, range, ticks, log }) => ({ title, range, type: log ? "log" : "linear", tickvals: ticks?.values, ticktext: ticks?.labels, tickangle: 0 });
 
 export class Chart extends Plot {
   render(picture) {
@@ -38,9 +38,10 @@ export class Chart extends Plot {
       x: trace.x,
       y: trace.y,
       name: trace.name,
-      mode: trace.markers || trace.x.length === 1 ? "lines+markers" : "lines",
+      type: trace.bars ? "bar" : "scatter",
+      mode: trace.scatter ? "markers" : trace.markers || trace.x.length === 1 ? "lines+markers" : "lines",
       line: lineStyle(trace, trace.dash ? 0.7 : 1),
-      marker: { symbol: SYMBOLS[trace.colour % SYMBOLS.length], size: 6 * theme().weight },
+      marker: { symbol: SYMBOLS[trace.colour % SYMBOLS.length] ?? "circle", size: 6 * theme().weight, color: theme().colour(trace.colour) },
     }));
     const band = { type: "rect", yref: "paper", y0: 0, y1: 1, layer: "below", line: { width: 0 } };
     const shaded = picture.band ? [{ ...band, x0: picture.band - 0.4, x1: picture.band + 0.4, fillcolor: theme().colour("brand-0") }] : [];

@@ -10,6 +10,7 @@ const bitmaps = new WeakMap();
 export const radiusFor = (count, axes) => clamp(Math.sqrt((axes.width * axes.height) / count) / 10, 1.5, 5) * Math.sqrt(theme().weight);
 
 function outline(brush, shape, x, y, radius) {
+  if (shape === "cross") return [-1, 1].forEach((side) => (brush.moveTo(x - radius, y - side * radius), brush.lineTo(x + radius, y + side * radius)));
   if (shape === "circle") return brush.arc(x, y, radius, 0, 2 * Math.PI);
   const corners = shape === "star" ? 10 : 4;
   for (let i = 0; i < corners; i++) {
@@ -24,8 +25,9 @@ function points(brush, axes, layer, xy) {
   const count = xy.length / 2;
   const base = radiusFor(count, axes) * (layer.size ?? (layer.shade ? 0.8 : 1));
   const order = Array.from({ length: count }, (_, i) => i);
-  if (layer.shade) order.sort((a, b) => layer.counts[b] - layer.counts[a] || layer.shade[a] - layer.shade[b]);
+  if (layer.shade) order.sort((a, b) => layer.counts?.[b] - layer.counts?.[a] || layer.shade[a] - layer.shade[b]);
   Object.assign(brush, { strokeStyle: colour(layer.shade ? "muted" : "panel"), lineWidth: layer.shade ? 0.6 : 1 });
+  if (layer.shape === "cross") Object.assign(brush, { strokeStyle: brush.fillStyle, lineWidth: 1.5 * theme().weight });
   Object.assign(brush, { font: `600 ${0.9 * fontSize}px ${font}`, textAlign: "center", textBaseline: "middle" });
   for (const i of order) {
     const [x, y, clones] = [axes.px(xy[2 * i]), axes.py(xy[2 * i + 1]), layer.counts?.[i] ?? 1];
@@ -38,6 +40,7 @@ function points(brush, axes, layer, xy) {
     outline(brush, layer.shape ?? "circle", x, y, clones > 1 ? fontSize * (0.45 + 0.12 * Math.log2(clones)) : base);
     brush.fill();
     brush.stroke();
+    if (layer.names) brush.fillText(layer.names[i], x, y - base - 0.6 * fontSize);
     if (clones > 1) {
       brush.fillStyle = layer.shade[i] > 150 ? "#111" : "#fff";
       brush.fillText(clones, x, y + 0.5);
@@ -66,6 +69,7 @@ function lines(brush, axes, layer, xy, headed) {
     const [x, y, u, v] = [axes.px(xy[i]), axes.py(xy[i + 1]), layer.uv[i] * axes.xScale, layer.uv[i + 1] * axes.yScale];
     const length = Math.hypot(u, v);
     if (!(length > 1)) continue;
+    if (layer.strength) Object.assign(brush, { lineWidth: (0.5 + 7 * layer.strength[i / 2]) * weight, globalAlpha: 0.07 + 0.4 * Math.sqrt(layer.strength[i / 2]) });
     brush.beginPath();
     brush.moveTo(x, y);
     brush.lineTo(x + u, y + v);
@@ -128,7 +132,15 @@ function image(brush, axes, layer) {
   });
 }
 
+// Words, centred on their points.
+function labels(brush, axes, layer, xy) {
+  const { font, fontSize } = theme();
+  Object.assign(brush, { font: `${layer.bold ? 600 : 400} ${(layer.size ?? 1) * fontSize}px ${font}`, textAlign: layer.align ?? "center", textBaseline: "middle" });
+  layer.texts.forEach((text, i) => brush.fillText(text, axes.px(xy[2 * i]), axes.py(xy[2 * i + 1])));
+}
+
 const PAINTERS = {
+  labels,
   points,
   darts,
   paths,

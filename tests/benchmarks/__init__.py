@@ -1,0 +1,1 @@
+"""`make bench`: rates beside the peers', then what a user waits for."""

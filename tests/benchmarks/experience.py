@@ -1,0 +1,3 @@
+"""What a user waits for."""
+
+PARTS = {}

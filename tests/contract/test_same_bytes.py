@@ -1,0 +1,81 @@
+"""A run is a pure function of its spec: however it is stepped, stored or compiled."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from evoscope.engine import Run
+from evoscope.engine.formats.run_file import read_run, write_run
+
+from support.registry import SPECS
+
+OLDER_PROCESSOR = {"NUMBA_CPU_NAME": "generic", "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX512F"}
+GO_ON = """
+import sys, pathlib
+from evoscope.engine import Run
+from evoscope.engine.formats.run_file import read_run, write_run
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    path.write_bytes(write_run("run", Run.resume(read_run(path.read_bytes()).past).advance(10).past()))
+"""
+FROM_THE_START = """
+import sys, json
+from evoscope.engine import Run
+runs = {name: Run(spec).advance(30) for name, spec in json.load(sys.stdin).items()}
+print(json.dumps({name: [run.digest, run.past().history().tolist()] for name, run in runs.items()}))
+"""
+
+
+@pytest.fixture(scope="module")
+def older_processor():
+    """Started first, since it has to compile everything again."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", FROM_THE_START], env=os.environ | OLDER_PROCESSOR, **pipes) as child:
+        child.stdin.write(json.dumps(SPECS))
+        child.stdin.close()
+        for spec in SPECS.values():
+            Run(spec)
+        return json.load(child.stdout)
+
+
+@pytest.fixture(scope="module")
+def in_three_processes(tmp_path_factory, older_processor):
+    folder = tmp_path_factory.mktemp("runs")
+    for index, spec in enumerate(SPECS.values()):
+        (folder / str(index)).write_bytes(write_run("run", Run(spec).advance(10).past()))
+    for _ in range(2):
+        subprocess.run([sys.executable, "-c", GO_ON, folder], check=True)
+    return {name: read_run((folder / str(index)).read_bytes()).past for index, name in enumerate(SPECS)}
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_thirty_steps_give_the_same_bytes(name, in_three_processes, older_processor):
+    bulk, single = Run(SPECS[name]).advance(30), Run(SPECS[name])
+    start = single.digest
+    for _ in range(30):
+        single.advance(1)
+    restored, (older_digest, older_history) = in_three_processes[name], older_processor[name]
+
+    assert bulk.step == 30
+    assert start != bulk.digest == single.digest == restored.head.digest == older_digest
+    for history in (single.past().history(), restored.history(), np.array(older_history)):
+        np.testing.assert_array_equal(history, bulk.past().history())
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_the_seed_alone_decides(name):
+    first, second, other = (Run(SPECS[name] | {"seed": seed}) for seed in (0, 0, 1))
+    for _ in range(3):
+        first.advance(1)
+        other.advance(1)
+    assert first.digest == second.advance(3).digest != other.digest
+
+
+def test_the_digest_ignores_the_stop_rules():
+    spec = {"problem": "onemax", "algorithm": "ga"}
+    assert (
+        Run(spec | {"stop": {"steps": 5}}).advance().digest == Run(spec | {"stop": {"seconds": 99}}).advance(5).digest
+    )
