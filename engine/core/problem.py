@@ -41,6 +41,10 @@ class Problem(Component):
     def optimum(self) -> float | None:
         return None
 
+    def ceiling(self) -> float:
+        """Costs from this one up mark genomes that break a constraint. They steer a search, but are never its best."""
+        return np.inf
+
     def work(self) -> int:
         """Roughly how many genes one evaluation reads."""
         return self.representation().length
@@ -104,6 +108,7 @@ def new_evaluator(problem: Problem, space: Representation, tally: Tally, rng: Rn
         sample=Bound(space.sample, data, rng, like=(genomes,)),
         diversity=Bound(space.diversity, data, like=(genomes,)),
         sign=problem.sign,
+        ceiling=problem.ceiling(),
         tally=tally,
         best=genomes[0],
     )
@@ -114,7 +119,7 @@ def evaluate(problem: Struct, genomes: Array, costs: Array) -> None:
     """Score a batch, count it and keep the best ever. A value that is not finite is undefined, and ranks last."""
     problem.objective(genomes, costs)
     tally, sign, undefined, improved = problem.tally, problem.sign, 0, 0
-    best_cost = tally.best_cost
+    best_cost = min(tally.best_cost, problem.ceiling)
     for i in range(len(costs)):
         defined = abs(costs[i]) < np.inf
         costs[i] = sign * costs[i] if defined else np.inf

@@ -65,6 +65,8 @@ class Past:
         if undefined := int(self.head.arrays["undefined"]):
             told = f"{undefined:,} of {self.evaluations:,} evaluations were undefined or infinite, and ranked last."
             notices.append(told if self.best is not None else f"No valid solution has been found: {told}")
+        if self.best is None and self.spec.problem and self.spec.problem.ceiling() < np.inf:
+            notices.append("No feasible solution has been found: no point so far meets every constraint.")
         return notices
 
     def history(self, first_row: int = 0) -> Array:
