@@ -22,7 +22,10 @@ MOST_WORK = 100_000_000  # Genes read in one step. It keeps a step, and so a pau
 
 @dataclass(frozen=True)
 class Card:
-    """A run in the gallery. `shot` is the panel and the step that make its picture; `speed` is in steps a second."""
+    """A run in the gallery. `shot` is the panel and the step that make its picture; `speed` is in steps a second.
+
+    `rival` is a whole spec, with its algorithm's name, for a run to be shown beside this one.
+    """
 
     name: str
     title: str
@@ -30,6 +33,7 @@ class Card:
     spec: Json
     shot: tuple[str, int]
     speed: float | None = None
+    rival: Json | None = None
 
 
 class Algorithm(Component):
@@ -44,7 +48,7 @@ class Algorithm(Component):
     citation: ClassVar[str]
     pseudocode: ClassVar[dict[str, str]]  # By the labels that events use.
     cards: ClassVar[tuple[Card, ...]]  # The first is the example.
-    accepts: ClassVar[tuple[str, ...]]  # Kinds of representation; a simulation has none.
+    accepts: ClassVar[tuple[str, ...]]  # Kinds of representation; none means all, or a simulation.
     columns: ClassVar[tuple[str, ...]]
     has_parents: ClassVar[bool] = False  # Whether `step` writes the notes of core.lineage.
     speed: ClassVar[float] = 10  # Steps a second that the eye can follow.
@@ -53,6 +57,7 @@ class Algorithm(Component):
     start: ClassVar[Kernel]
     step: ClassVar[Kernel]
     measure: ClassVar[Kernel]  # Also takes a row, and fills in `columns`.
+    bound_kernels: ClassVar[tuple[Kernel, ...]] = ()  # Those in the setup that write notes but are not operators.
 
     def state(self, context: Context) -> State:
         raise NotImplementedError

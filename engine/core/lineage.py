@@ -2,7 +2,9 @@
 
 An algorithm that breeds in pairs writes the events here. Another may write events of its own, which are known by
 their fields: `child` and `parents` for a birth, `child` and `place` when it joins the population, and `was` and
-`place` when a survivor changes its place.
+`place` when a survivor changes its place. After the births, `migrant` and `place` tell of a copy from one place to
+another, and `newcomer` of a place filled at random. Where a part of the population breeds by itself, and numbers its
+members from 0, `first_member` says where that part begins.
 """
 
 from typing import Any

@@ -49,10 +49,12 @@ class Registry:
         self._numbers_read += machine.context.trace.used
         brood: dict[int, Birth] = {}
         placed: dict[int, Birth] = {}
+        first = 0
         for events, values in read_notes(machine.context.trace):
+            first = int(values.get("first_member", first))
             if events[-1] == MATED:
-                daughter = brood[int(values["first"])] = Birth([int(values["mother"])])
-                son = brood[int(values["second"])] = Birth([int(values["father"])])
+                daughter = brood[int(values["first"])] = Birth([first + int(values["mother"])])
+                son = brood[int(values["second"])] = Birth([first + int(values["father"])])
             elif events[-1] == CROSSED:
                 daughter.parents = son.parents = daughter.parents + son.parents
                 daughter.sources, son.sources = crossed_sources(values)
@@ -67,9 +69,13 @@ class Registry:
                 parents = np.ravel(values["parents"]).astype(int).tolist()
                 brood[int(values["child"])] = Birth(parents[:2], operators=[algorithm.title])
             elif "child" in values and "place" in values:
-                placed[int(values["place"])] = brood[int(values["child"])]
+                placed[first + int(values["place"])] = brood[int(values["child"])]
             elif "was" in values and "place" in values:
                 placed[int(values["place"])] = Birth([], was=int(values["was"]))
+            elif "migrant" in values and "place" in values:
+                placed[int(values["place"])] = placed.get(home := int(values["migrant"]), Birth([], was=home))
+            elif "newcomer" in values:
+                placed[int(values["newcomer"])] = Birth([], operators=["drawn at random"])
         added = (place for index, place in machine.admitted.items() if self.past.journal[index].step == step)
         return placed | {place: Birth([]) for place in added}
 
@@ -107,6 +113,8 @@ def _family(registry: Registry, step: int, place: int, generations: int) -> Json
     typed_at_start = any(edit.genome == problem.representation().portable(genome) for edit in past.edits_until(0))
     if birth and birth.parents:
         origin = f"born in step {born:,} by {', '.join(birth.operators) or 'copying'}"
+    elif birth and birth.operators:
+        origin = f"{birth.operators[0]} in step {born:,}"
     elif birth or (born == 0 and typed_at_start):
         origin = f"added by hand at step {born:,}"
     else:

@@ -67,6 +67,7 @@ def _describe_algorithm(algorithm: type[Algorithm]) -> Json:
             "spec": card_spec(algorithm, card),
             "shot": card.shot,
             "speed": card.speed or algorithm.speed,
+            "rival": card.rival and Spec.parse(card.rival).dump(),
         }
         for card in algorithm.cards
     ]
@@ -78,7 +79,7 @@ def _describe_algorithm(algorithm: type[Algorithm]) -> Json:
 def _describe_problem(problem: type[Problem]) -> Json:
     kind = problem().representation().kind
     solvers = [algorithm for algorithm in Algorithm.members.values() if _fits(algorithm, problem)]
-    solver = min(solvers, key=lambda algorithm: (algorithm.name != "ga", FAMILIES.index(algorithm.family)))
+    solver = min(solvers, key=lambda a: (a.name != "ga", not a.accepts, FAMILIES.index(a.family)))
     example = Spec.parse({"problem": problem.name, "algorithm": solver.name, "stop": {"steps": 200}}).dump()
     return _describe(problem) | {"representation": kind, "direction": problem().direction, "example": example}
 

@@ -40,6 +40,7 @@ def _read_source(kernel: Any, slot: str) -> Source:
 def sources_of(algorithm: Algorithm) -> list[Source]:
     """`step`, then its operators and each kernel of theirs that writes notes."""
     found: dict[Any, str] = {algorithm.step: ""} | {op.apply: slot for slot, op in algorithm.operators().items()}
+    found |= dict.fromkeys(algorithm.bound_kernels, "")
     waiting = list(found)
     while waiting:
         caller = waiting.pop()
