@@ -1,19 +1,26 @@
 """Test functions of real variables."""
 
-from typing import ClassVar
+import math
+from typing import ClassVar, Self
 
 import numpy as np
+from pydantic import model_validator
 
-from evoscope.engine.core.arrays import Array, flat
+from evoscope.engine.core.arrays import Array, clip, flat
 from evoscope.engine.core.compiler import inline, kernel
-from evoscope.engine.core.maths import sin_pi_squared
+from evoscope.engine.core.errors import Refusal
+from evoscope.engine.core.maths import cos_turns, exp, power, sin_pi_squared, sin_turns
 from evoscope.engine.core.parameters import parameter
-from evoscope.engine.core.structs import Struct
+from evoscope.engine.core.problem import Tally
+from evoscope.engine.core.structs import Bound, Struct, launch
+from evoscope.engine.problems.placement import locate, placement, random_place, rotation, score_placed
 from evoscope.engine.problems.real import RealProblem
 from evoscope.engine.representations.reals import MOST_DIMENSIONS, Reals
 
 # Terms are computed for many rows as one long loop, which vectorises where a short row would not.
 TERMS = 2048
+MOST_ROTATED = 200
+SCHWEFEL_DEPTH = 418.9828872724337
 
 
 @inline
@@ -28,28 +35,79 @@ def add_rows(terms: Array, stride: int, count: int, values: Array) -> None:
 
 
 class Function(RealProblem):
+    """Its minimum lies at `home`, and it is nowhere lower, even outside its box."""
+
     direction = "min"
     bounds: ClassVar[tuple[float, float]] = (-5.12, 5.12)
+    home: ClassVar[float | tuple[float, float]] = 0.0
     dimensions: int = parameter(2, "The number of variables.", 1, MOST_DIMENSIONS, main=True)
+    shifted: bool = parameter(False, "The optimum is put at a random place in the box.")
+    rotated: bool = parameter(False, "The landscape is turned about its optimum, so that the variables interact.")
+    instance: int = parameter(1, "Each number gives another shift and rotation.", 0, 10**9)
+    orbit: int | None = parameter(
+        None, "The landscape moves in a circle, and takes this many steps for a lap.", 2, 10**9, blank="it stays still"
+    )
+
+    @model_validator(mode="after")
+    def _can_rotate(self) -> Self:
+        if self.rotated and self.dimensions > MOST_ROTATED:
+            raise Refusal(f"a rotated function can have at most {MOST_ROTATED} variables.", "dimensions")
+        return self
 
     def box(self) -> Reals:
         return Reals(np.full(self.dimensions, self.bounds[0]), np.full(self.dimensions, self.bounds[1]))
 
-    def data(self) -> Struct:
-        return Struct(terms=np.empty(TERMS), rows=TERMS // self.dimensions)
+    def weights(self) -> Array:
+        """One for each variable, where the objective needs them."""
+        return np.ones(self.dimensions)
 
-    def work(self) -> int:
-        return self.representation().length
+    def data(self) -> Struct:
+        rows = TERMS // self.dimensions
+        return Struct(terms=np.empty(TERMS), rows=rows, weights=np.tile(self.weights(), rows), sums=np.empty(rows))
+
+    def _placement(self, tally: Tally) -> Struct:
+        box, home = self.box(), np.full(self.dimensions, self.home)
+        centre = random_place(box, self.instance) if self.shifted else home
+        axes = rotation(self.dimensions, self.instance) if self.rotated else np.empty((0, 0))
+        return placement(super().function(tally), box, home, centre, axes, self.orbit, tally)
+
+    def function(self, tally: Tally) -> Bound:
+        if self.shifted or self.rotated or self.orbit:
+            return Bound(score_placed, self._placement(tally), like=(self.box().rows(0), np.empty(0)))
+        return super().function(tally)
 
     def optimum(self) -> float:
         return 0.0
 
+    def best_point(self, step: int = 0) -> Array:
+        """Where the optimum lies at that step."""
+        placed = self._placement(Tally.at(step))
+        launch(locate, placed)
+        return np.asarray(placed.place)
+
+    def work(self) -> int:
+        return self.representation().length + self.rotated * self.dimensions**2
+
+    def is_moving(self) -> bool:
+        return self.orbit is not None
+
+    def is_steady(self) -> bool:
+        return super().is_steady() and not self.is_moving()
+
+    def notices(self) -> list[str]:
+        stale = "The landscape moves, so values from earlier steps, the best ever among them, may no longer hold."
+        return super().notices() + [stale] * self.is_moving()
+
     def label(self) -> str:
-        return f"{self.title} {self.dimensions}-D"
+        changes = {"shifted": self.shifted, "rotated": self.rotated, "moving": self.is_moving()}
+        return ", ".join([f"{self.title} {self.dimensions}-D", *(word for word in changes if changes[word])])
 
 
 class Sphere(Function):
-    """The sum of squares: one smooth bowl, with its bottom at the origin."""
+    """The sum of squares: one smooth bowl, with its bottom at the origin.
+
+    It is the first of De Jong's five functions.
+    """
 
     name = "sphere"
     title = "Sphere"
@@ -81,11 +139,15 @@ class Rastrigin(Function):
 
 
 class Rosenbrock(Function):
-    """A narrow, curved valley that is easy to find and hard to follow, with its minimum at (1, 1, …)."""
+    """A narrow, curved valley that is easy to find and hard to follow, with its minimum at (1, 1, …).
+
+    It is the second of De Jong's five functions, in a wider box than his.
+    """
 
     name = "rosenbrock"
     title = "Rosenbrock"
     bounds = (-5.0, 10.0)
+    home = 1.0
     dimensions: int = parameter(2, "The number of variables.", 2, MOST_DIMENSIONS, main=True)
 
     @staticmethod
@@ -97,3 +159,115 @@ class Rosenbrock(Function):
                 valley = x[k + 1] - x[k] * x[k]
                 f.terms[k] = 100 * valley * valley + (1 - x[k]) * (1 - x[k])
             add_rows(f.terms, points.shape[1], points.shape[1] - 1, values[first : first + f.rows])
+
+
+class Ellipsoid(Function):
+    """A bowl far steeper in some directions than in others. Rotated, it defeats steps that follow the axes.
+
+    The weights of the squares rise geometrically, from 1 for the first variable to `condition` for the last.
+    """
+
+    name = "ellipsoid"
+    title = "Ellipsoid"
+    condition: float = parameter(1e6, "The largest weight: the square of the ratio of the axes.", 1, 1e12, main=True)
+
+    def weights(self) -> Array:
+        return np.array(
+            [launch(power, self.condition, j / max(self.dimensions - 1, 1)) for j in range(self.dimensions)]
+        )
+
+    @staticmethod
+    @kernel
+    def objective(f: Struct, points: Array, values: Array) -> None:
+        for first in range(0, len(points), f.rows):
+            x = flat(points[first : first + f.rows])
+            for k in range(len(x)):
+                f.terms[k] = f.weights[k] * x[k] * x[k]
+            add_rows(f.terms, points.shape[1], points.shape[1], values[first : first + f.rows])
+
+
+class Ackley(Function):
+    """A nearly flat, dimpled plain with one deep funnel at the origin."""
+
+    name = "ackley"
+    title = "Ackley"
+    bounds = (-32.768, 32.768)
+
+    @staticmethod
+    @kernel
+    def objective(f: Struct, points: Array, values: Array) -> None:
+        n = points.shape[1]
+        for first in range(0, len(points), f.rows):
+            x, squares = flat(points[first : first + f.rows]), values[first : first + f.rows]
+            for k in range(len(x)):
+                f.terms[k] = x[k] * x[k]
+            add_rows(f.terms, n, n, squares)
+            for k in range(len(x)):
+                f.terms[k] = -2 * sin_pi_squared(x[k])  # cos(2 pi x) - 1
+            add_rows(f.terms, n, n, f.sums[: len(squares)])
+            for i in range(len(squares)):
+                squares[i] = 20 * (1 - exp(-0.2 * np.sqrt(squares[i] / n))) + math.e * (1 - exp(f.sums[i] / n))
+
+
+class Griewank(Function):
+    """A wide bowl whose fine ripples show only from close by, with its minimum at the origin."""
+
+    name = "griewank"
+    title = "Griewank"
+    bounds = (-600.0, 600.0)
+
+    def weights(self) -> Array:
+        return 1 / (math.tau * np.sqrt(np.arange(1, self.dimensions + 1)))
+
+    @staticmethod
+    @kernel
+    def objective(f: Struct, points: Array, values: Array) -> None:
+        for i in range(len(points)):
+            x, squares, product = points[i], 0.0, 1.0
+            for j in range(len(x)):
+                f.terms[j] = cos_turns(f.weights[j] * x[j])
+            for j in range(len(x)):
+                squares, product = squares + x[j] * x[j], product * f.terms[j]
+            values[i] = squares / 4000 + (1 - product)
+
+
+class Schwefel(Function):
+    """A deceptive landscape: the best valley, at (420.97, 420.97, …), lies far from the second best.
+
+    The formula has deeper valleys beyond ±500, which a shift or rotation would bring into the box. There it is
+    replaced by its value at the edge plus a hundredth of the squared distance from it.
+    """
+
+    name = "schwefel"
+    title = "Schwefel"
+    bounds = (-500.0, 500.0)
+    home = 420.968746359982
+
+    @staticmethod
+    @kernel
+    def objective(f: Struct, points: Array, values: Array) -> None:
+        for first in range(0, len(points), f.rows):
+            x = flat(points[first : first + f.rows])
+            for k in range(len(x)):
+                inside = clip(x[k], -500.0, 500.0)
+                height = SCHWEFEL_DEPTH - inside * sin_turns(np.sqrt(abs(inside)) / math.tau)
+                f.terms[k] = max(height, 0.0) + 0.01 * (x[k] - inside) * (x[k] - inside)  # Rounding can pass below 0.
+            add_rows(f.terms, points.shape[1], points.shape[1], values[first : first + f.rows])
+
+
+class Himmelblau(Function):
+    """Four equally deep valleys in two variables, one of them at (3, 2). Which will the population choose?"""
+
+    name = "himmelblau"
+    title = "Himmelblau"
+    bounds = (-5.0, 5.0)
+    home = (3.0, 2.0)
+    dimensions: int = parameter(2, "It has exactly two variables.", 2, 2)
+
+    @staticmethod
+    @kernel
+    def objective(f: Struct, points: Array, values: Array) -> None:
+        for i in range(len(points)):
+            x, y = points[i, 0], points[i, 1]
+            first, second = x * x + y - 11, x + y * y - 7
+            values[i] = first * first + second * second
