@@ -147,4 +147,5 @@ class Optimiser(Algorithm):
     def wire(self, context: Context, **fields: Any) -> Struct:
         """A setup with the numeric parameters, the bound operators, the problem and `fields`."""
         operators = {slot: operator.bind(context, self.size()) for slot, operator in self.operators().items()}
-        return Struct(**self.numbers() | context.shared | operators | {"problem": context.evaluator} | fields)
+        fields = self.numbers() | context.shared | operators | {"problem": context.evaluator} | fields
+        return Struct(**dict(sorted(fields.items())))  # One layout, and so one compilation, whatever is left blank.
