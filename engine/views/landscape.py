@@ -21,6 +21,18 @@ class LandscapeOptions(Focus):
     y_axis: int = parameter(2, "The variable up the side.", 1, title="Up: x")
 
 
+def chosen_axes(options: LandscapeOptions, problem: Any) -> list[int]:
+    length = problem.box().length
+    if length <= 2:
+        return list(range(length))
+    for name in ("x_axis", "y_axis"):
+        if getattr(options, name) > length:
+            raise Refusal(f"there are only {length} variables.", name)
+    if options.x_axis == options.y_axis:
+        raise Refusal("choose two different variables.", "y_axis")
+    return [options.x_axis - 1, options.y_axis - 1]
+
+
 class LandscapeObserver(Observer):
     """Subclasses give the layers. With one variable, the picture is the function's graph."""
 
@@ -42,15 +54,7 @@ class LandscapeObserver(Observer):
         return ""
 
     def axes(self, moment: Moment) -> list[int]:
-        length = moment.problem.box().length
-        if length <= 2:
-            return list(range(length))
-        for name in ("x_axis", "y_axis"):
-            if getattr(self.options, name) > length:
-                raise Refusal(f"there are only {length} variables.", name)
-        if self.options.x_axis == self.options.y_axis:
-            raise Refusal("choose two different variables.", "y_axis")
-        return [self.options.x_axis - 1, self.options.y_axis - 1]
+        return chosen_axes(self.options, moment.problem)
 
     def project(self, moment: Moment, points: Array) -> Array:
         """Where points, in an array of any shape, lie in the picture."""
