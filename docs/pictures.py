@@ -5,12 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import Page
-
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from support.browser import chromium, wait_for_panels  # noqa: E402
+from support.browser import chromium, open_run  # noqa: E402
 from support.server import Server  # noqa: E402
 
 WIDTH, HEIGHT = 448, 280
@@ -35,14 +33,6 @@ CROP = """async ([view, width, height]) => {
 }"""
 
 
-def show(page: Page, server: Server, spec: dict, step: int) -> None:
-    run = server.create(spec)
-    if step:
-        step = server.post(f"/runs/{run['id']}/step", {"steps": step})["step"]
-    page.goto(f"{server.url}/runs/{run['id']}")
-    wait_for_panels(page, step)
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as data, Server(Path(data)) as server, chromium() as browser:
         cards = [card for entry in server.get("/catalogue")["algorithms"] for card in entry["cards"]]
@@ -51,14 +41,14 @@ def main() -> None:
             page = browser.new_page(color_scheme=scheme, viewport={"width": 1366, "height": 768})
             for card in wanted:
                 view, step = card["shot"]
-                show(page, server, card["spec"], step)
+                open_run(page, server, card["spec"], step)
                 page.add_style_tag(content=f"[data-view={view}] {{ position: fixed; width: 560px; height: 440px }}")
                 page.wait_for_timeout(400)
                 picture = base64.b64decode(page.evaluate(CROP, [view, WIDTH, HEIGHT]))
                 (ROOT / "static" / "cards" / f"{card['name']}-{scheme}.webp").write_bytes(picture)
         if not sys.argv[1:]:
             page = browser.new_page(viewport={"width": 1366, "height": 768})
-            show(page, server, next(card["spec"] for card in cards if card["name"] == "ga-schemata"), 18)
+            open_run(page, server, next(card["spec"] for card in cards if card["name"] == "ga-schemata"), 18)
             page.wait_for_timeout(400)
             page.screenshot(path=ROOT / "docs" / "screenshot.png")
 

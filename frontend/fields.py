@@ -9,7 +9,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, html
 
-from evoscope.frontend.widgets import Json, aria, data
+from evoscope.frontend.widgets import Json, aria, data, tool
 
 SLIDER_STEPS = 100
 ORDER = ["label", "input", "error", "description"]
@@ -28,31 +28,35 @@ def _input(parameter: Json, identity: Json, value: Any, **look: Any) -> Any:
     if "choices" in parameter:
         options = [{"value": choice["name"], "label": choice["title"]} for choice in parameter["choices"]]
         return dmc.Select(data=options, value=value, allowDeselect=False, **look)
+    if parameter["type"] == "boolean":
+        return dmc.Switch(checked=bool(value), **look)
     # A live change is made on Enter or on leaving, or half a number would enter the journal.
-    look |= {"value": "" if value is None else value, "placeholder": parameter.get("blank")}
-    look |= {"debounce": identity["form"] != "new"}
-    if parameter["type"] == "string":
-        return dmc.TextInput(spellCheck=False, autoComplete="off", **look)
-    whole = parameter["type"] == "integer"
-    return dmc.NumberInput(allowDecimal=not whole, hideControls=True, allowedDecimalSeparators=[".", ","], **look)
+    look |= {"placeholder": parameter.get("blank"), "debounce": identity["form"] != "new", "inputWrapperOrder": ORDER}
+    if parameter["type"] in ("integer", "number"):
+        look |= {"allowDecimal": parameter["type"] == "number", "allowedDecimalSeparators": [".", ","]}
+        return dmc.NumberInput(value="" if value is None else value, hideControls=True, **look)
+    if parameter["type"] == "file":
+        choose, clear = tool("Choose a file", "upload", "upload"), tool("Use no file", "clear", "close")
+        look |= {"readOnly": True, "leftSection": choose, "rightSection": clear, "leftSectionPointerEvents": "all"}
+    text = value if isinstance(value, str) else "" if value in (None, []) else json.dumps(value)
+    return dmc.TextInput(value=text, spellCheck=False, autoComplete="off", **look)
 
 
 def _field(form: str, path: str, parameter: Json, value: Any, when: Json) -> Any:
-    identity = field_id(form, path, json.dumps(when, sort_keys=True), "input")
-    look: Json = {"label": parameter["title"], "description": parameter.get("description")}
+    kind = "choice" if "choices" in parameter else parameter["type"] or "text"
+    identity = field_id(form, path, json.dumps(when, sort_keys=True), kind)
     fixed = form == "knobs" and not parameter.get("live")
-    parts = [_input(parameter, identity, value, disabled=fixed, inputWrapperOrder=ORDER, **look)]
+    look: Json = {"label": parameter["title"], "description": parameter.get("description"), "disabled": fixed}
+    inputs = [_input(parameter, identity, value, **look)]
     low, high = parameter.get("minimum", 0), parameter.get("maximum", 0)
-    if form == "knobs" and not fixed and parameter["type"] == "number" and "blank" not in parameter and high > low:
+    if form == "knobs" and not fixed and kind == "number" and "blank" not in parameter and 0 < high - low <= 100:
         slider: Json = {"min": low, "max": high, "step": (high - low) / SLIDER_STEPS, "thumbLabel": parameter["title"]}
-        parts.append(dmc.Slider(id=identity | {"role": "slider"}, value=value, size="sm", **slider))
-    kind = "choice" if "choices" in parameter else "number"
-    return html.Div(
-        parts,
-        className=f"field {kind}",
-        title=parameter.get("description"),
-        **data(of=form, inputs=[part.id for part in parts]),
-    )
+        inputs.append(dmc.Slider(id=identity | {"role": "slider"}, value=value, size="sm", **slider))
+    marks = data(of=form, inputs=[part.id for part in inputs])
+    if "makes" in parameter:
+        marks |= data(built=value)
+    board = [html.Div(className="board")] if kind == "points" else []
+    return html.Div([*inputs, *board], className=f"field {kind}", title=parameter.get("description"), **marks)
 
 
 def fields(
@@ -71,8 +75,11 @@ def fields(
         if parameter["type"] != "operator":
             made.append(_field(form, path, parameter, value, needs))
             continue
-        value = value or parameter["default"]
         choices = [c for c in parameter["choices"] if not c["accepts"] or representation in c["accepts"]]
+        value = values.get(parameter["name"]) or {}
+        if value.get("name") not in (choice["name"] for choice in choices):
+            usual = ({"name": choice["name"]} for choice in choices if representation in choice["usual_for"])
+            value = next(usual, parameter["default"])
         made.append(_field(form, f"{path}.name", parameter | {"choices": choices}, value["name"], needs))
         for choice in choices:
             own, chosen = value if choice["name"] == value["name"] else {}, needs | {path: choice["name"]}
@@ -82,7 +89,7 @@ def fields(
 
 def option(parameter: Json, value: Any) -> Any:
     """A viewer's own setting, small enough for a panel's heading."""
-    identity = field_id("options", parameter["name"], "{}", "input")
+    identity = field_id("options", parameter["name"], "{}", "option")
     label = None if parameter["type"] == "string" else parameter["title"]
     control = _input(parameter, identity, value, label=label, **aria(label=parameter["title"]))
     return html.Div(
@@ -94,4 +101,5 @@ def option(parameter: Json, value: Any) -> Any:
 
 
 def add_callbacks(app: Dash, _: Json) -> None:
-    app.clientside_callback(FORM_CHANGED, Input(field_id(ALL), "value"), prevent_initial_call=True)
+    changes = Input(field_id(ALL), "value"), Input(field_id(ALL, role="boolean"), "checked")
+    app.clientside_callback(FORM_CHANGED, *changes, prevent_initial_call=True)

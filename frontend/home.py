@@ -14,7 +14,7 @@ def _card(card: Json) -> Any:
         for scheme in ("light", "dark")
     ]
     text = html.Span([html.Strong(card["title"]), html.Span(card["sentence"])], className="words")
-    launch = data(action="launch", card=card["name"], spec=card["spec"], speed=card["speed"])
+    launch = data(action="launch", card=card["name"], spec=card["spec"], speed=card["speed"], rival=card.get("rival"))
     return html.Button([*pictures, text], className="card", **launch)
 
 

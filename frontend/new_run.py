@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, dcc, html
 from evoscope.frontend.fields import field_id, fields
 from evoscope.frontend.widgets import Json, data, icon, top_bar
 
-ALGORITHM, PROBLEM = (field_id("new", f"{part}.name", "{}", "input") for part in ("algorithm", "problem"))
+ALGORITHM, PROBLEM = (field_id("new", f"{part}.name", "{}", "choice") for part in ("algorithm", "problem"))
 
 
 def entry(catalogue: Json, kind: str, name: str | None) -> Json | None:
@@ -30,12 +30,17 @@ def _problem_section(catalogue: Json, algorithm: Json, problem: Json | None, val
     if problem is None:
         nothing = html.P("A simulation needs no problem.", className="summary")
         return [dmc.Select(label="Problem", data=[], value=None, disabled=True), nothing]
+    parameters = sorted(problem["parameters"], key=lambda parameter: not parameter.get("main"))
     fitting = [found for found in catalogue["problems"] if found["name"] in algorithm["solves"]]
-    return [*_picker(PROBLEM, "Problem", fitting, problem), *fields("new", "problem.", problem["parameters"], values)]
+    return [*_picker(PROBLEM, "Problem", fitting, problem), *fields("new", "problem.", parameters, values)]
 
 
-def _algorithm_section(catalogue: Json, algorithm: Json, problem: Json | None, values: Json) -> list[Any]:
-    representation = problem["representation"] if problem else None
+def _representation(problem: Json | None, values: Json) -> str | None:
+    made = (p["makes"].get(values.get(p["name"])) for p in (problem or {}).get("parameters", []) if "makes" in p)
+    return next(filter(None, made), problem["representation"] if problem else None)
+
+
+def _algorithm_section(catalogue: Json, algorithm: Json, representation: str | None, values: Json) -> list[Any]:
     inputs = fields("new", "algorithm.", algorithm["parameters"], values, representation)
     return [*_picker(ALGORITHM, "Algorithm", catalogue["algorithms"], algorithm), *inputs]
 
@@ -51,7 +56,9 @@ def _stop_section(catalogue: Json, problem: Json | None, spec: Json) -> list[Any
 
 def layout(_: Json, /, **__: str) -> Any:
     start = dmc.Button("Start", leftSection=icon("play"), size="md", **data(action="submit"))
-    sections = [html.Section(id=f"{part}-section") for part in ("algorithm", "problem", "stop")]
+    algorithm, problem, stop = (html.Section(id=f"{part}-section") for part in ("algorithm", "problem", "stop"))
+    preview = html.Div([html.H2("At step 0"), html.Div(className="inside")], className="panel scene preview")
+    sections = [html.Div(problem), html.Div([preview, stop]), html.Div(algorithm)]
     form = [
         html.Div(sections, className="form"),
         html.Div([html.P(id="form-error", role="alert"), start], className="submit"),
@@ -71,8 +78,14 @@ def add_callbacks(app: Dash, catalogue: Json) -> None:
         if draft.get("problem", {}).get("name") not in algorithm["solves"]:
             draft = draft | {"problem": example.get("problem", {})}
         problem = entry(catalogue, "problems", draft["problem"].get("name"))
+        values = draft.get("algorithm", {})
+        if draft.get("exchanged"):  # Operators that suited the last problem give way to this one's usual.
+            suited = [
+                p["name"] for p in algorithm["parameters"] if any(c.get("usual_for") for c in p.get("choices", []))
+            ]
+            values = {name: value for name, value in values.items() if name not in suited}
         return (
-            _algorithm_section(catalogue, algorithm, problem, draft.get("algorithm", {})),
+            _algorithm_section(catalogue, algorithm, _representation(problem, draft["problem"]), values),
             _problem_section(catalogue, algorithm, problem, draft["problem"]),
             _stop_section(catalogue, problem, {"stop": example["stop"]} | draft),
         )

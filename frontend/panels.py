@@ -12,6 +12,8 @@ def _tools(panel: Json) -> list[Any]:
     saves = [item("Save as PNG", "save-picture", format="png", panel=panel["key"])]
     if panel["kind"] == "scene":
         tools = [tool("Zoom in", "zoom", "plus", by=2), tool("Zoom out", "zoom", "minus", by=0.5)]
+        if panel["settings"].get("surface"):
+            tools.insert(0, tool("As a surface", "toggle", text="3-D", setting="surface"))
         saves.append(item("Record a video", "record", panel=panel["key"]))
     else:
         saves.append(item("Save as SVG", "save-picture", format="svg", panel=panel["key"]))

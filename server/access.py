@@ -9,10 +9,11 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from evoscope.engine.core.files import MOST_FILE_BYTES
 from evoscope.engine.formats import run_file
 
 MOST_BODY_BYTES = 1_000_000
-UPLOADS = {"/api/runs/import": run_file.MOST_BYTES}
+UPLOADS = {"/api/runs/import": run_file.MOST_BYTES, "/api/uploads": MOST_FILE_BYTES}
 HEADERS = {"content-security-policy": "frame-ancestors 'self'", "x-content-type-options": "nosniff"}
 
 

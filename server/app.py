@@ -12,18 +12,17 @@ from fastapi_offline import FastAPIOffline
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.catalogue import catalogue
 from evoscope.frontend.app import mount_dashboard
-from evoscope.server import inspection, routes
+from evoscope.server import drafts, inspection, routes
 from evoscope.server.access import Guard
 from evoscope.server.faults import answer_refusals
 from evoscope.server.feeds import Feeds
 from evoscope.server.library import Library, NotFound
-from evoscope.server.store import Store
 from evoscope.server.stream import NO_SUCH_RUN, Viewer
 from evoscope.server.warming import Warmer
 
 
 def create_app(data: Path, host: str = "127.0.0.1", dashboard: bool = True) -> FastAPI:
-    library, entries = Library(Store(data)), catalogue()
+    library, entries = Library(data), catalogue()
     feeds, warmer = Feeds(library.threads), Warmer(entries)
 
     @asynccontextmanager
@@ -40,6 +39,7 @@ def create_app(data: Path, host: str = "127.0.0.1", dashboard: bool = True) -> F
     answer_refusals(app)
     app.include_router(routes.router)
     app.include_router(inspection.router)
+    app.include_router(drafts.router)
 
     @app.get("/api/health")
     async def health() -> Json:

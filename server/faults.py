@@ -7,19 +7,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from evoscope.engine import Refusal
-from evoscope.engine.core.parameters import as_refusal
+from evoscope.engine.core.parameters import as_refusal, printable
 from evoscope.server.library import NotFound
 from evoscope.server.live import Conflict, DiskFull
 
 STATUSES: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, DiskFull: 507}
 
 
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()  # JSON can smuggle in half a surrogate pair.
-
-
 def _answer(refusal: Refusal) -> JSONResponse:
-    fault = {"detail": _printable(str(refusal)), "field": _printable(refusal.field)}
+    fault = {"detail": printable(str(refusal)), "field": printable(refusal.field)}
     return JSONResponse(fault, STATUSES.get(type(refusal), 422))
 
 
@@ -37,7 +33,5 @@ def answer_refusals(app: FastAPI) -> None:
         fault = error.errors()[0]
         if fault["type"] == "json_invalid":
             return _answer(Refusal(f"not valid JSON at character {fault['loc'][-1]}: {fault['ctx']['error']}.", "body"))
-        if isinstance(fault.get("input"), bytes):
-            return _answer(Refusal("send JSON, with the header Content-Type: application/json.", "body"))
         refusal = as_refusal(fault | {"loc": fault["loc"][1:]})
         return _answer(Refusal(refusal.reason, refusal.field or "body"))

@@ -8,7 +8,7 @@ from typing import Protocol
 from evoscope.engine import Refusal
 from evoscope.engine.core.view import Observer
 from evoscope.engine.runs.past import Cursor, Interrupted, Past
-from evoscope.server.frames import Part, encode
+from evoscope.server.frames import Part, encode, encode_picture
 from evoscope.server.live import LiveRun, log, progress_of
 from evoscope.server.threads import Signal, Threads
 
@@ -100,11 +100,7 @@ class Feed:
     def _draw(self, observer: Observer, past: Past, settled: bool) -> tuple[dict[str, Part], float]:
         began, name, step, parts = thread_time(), self.name, past.head.step, {}
         try:
-            picture = dict(observer.draw(self._cursor.moment(past, settled=settled)))
-            if backdrop := picture.pop("backdrop", None):
-                known = self.parts.get(key := f"{name}/backdrop")
-                parts[key] = known if known and known.content is backdrop else encode(key, backdrop)
-            parts[name] = encode(name, picture, step)
+            parts = encode_picture(name, observer.draw(self._cursor.moment(past, settled=settled)), step, self.parts)
         except Refusal as refusal:
             parts[name] = encode(name, {"error": refusal.reason, "field": refusal.field}, step)
         except Interrupted:

@@ -26,3 +26,11 @@ def encode(name: str, content: Json, step: int | None = None) -> Part:
     text = json.dumps({"name": name, "step": step, "content": content}, default=set_aside, allow_nan=False)
     packed = pack(arrays, {"part": text})
     return Part(content, len(packed).to_bytes(8, "little") + packed + bytes(-len(packed) % 8))
+
+
+def encode_picture(name: str, picture: Json, step: int, before: dict[str, Part]) -> dict[str, Part]:
+    """A backdrop is a part of its own, which stays the same part for as long as the observer keeps it."""
+    parts, key = {}, f"{name}/backdrop"
+    if backdrop := picture.get("backdrop"):
+        parts[key] = before[key] if key in before and before[key].content is backdrop else encode(key, backdrop)
+    return parts | {name: encode(name, {k: v for k, v in picture.items() if k != "backdrop"}, step)}

@@ -63,9 +63,10 @@ async def get_ancestry(
 
 
 @router.get("/{id}/recipe")
-async def get_recipe(live: Live, step: Step = None) -> Json:
+async def get_recipe(library: Runs, live: Live, step: Step = None) -> Json:
     """The spec and the edits that lead to a step, for `POST /api/runs/replay`."""
     past = await live.present()
+    await library.keep_files(past.spec.files())  # The recipe names them as uploads.
     return past.recipe(_chosen(past, step)).dump()
 
 

@@ -5,10 +5,12 @@ import contextlib
 import secrets
 from collections.abc import Callable
 from datetime import UTC, datetime
+from pathlib import Path
 from time import monotonic
 
 from evoscope.engine import Refusal, Run
 from evoscope.engine.core.arrays import Array
+from evoscope.engine.core.files import DataFile
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.formats.run_file import MOST_NAME
 from evoscope.engine.runs.catalogue import describe_panel
@@ -18,6 +20,7 @@ from evoscope.server.live import Conflict, DiskFull, LiveRun, log
 from evoscope.server.models import Origin, RunInfo, Speed
 from evoscope.server.store import Store
 from evoscope.server.threads import Threads
+from evoscope.server.uploads import Uploads
 
 MOST_RUNS = 1000
 MOST_DISK_BYTES = 10_000_000_000
@@ -42,8 +45,9 @@ def layout_of(spec: Spec) -> Json:
 
 
 class Library:
-    def __init__(self, store: Store) -> None:
-        self.store, self.threads = store, Threads()
+    def __init__(self, folder: Path) -> None:
+        self.store = store = Store(folder)
+        self.uploads, self.threads = Uploads(folder / "uploads"), Threads()
         self.runs: dict[str, LiveRun] = {}
         for stored in store.runs():
             info = RunInfo.model_validate(stored.summary)
@@ -54,6 +58,13 @@ class Library:
         if run_id not in self.runs:
             raise NotFound("there is no such run; it may have been deleted.", "id")
         return self.runs[run_id]
+
+    async def keep_files(self, files: list[DataFile]) -> None:
+        try:
+            for file in files:
+                await self.threads.disk.do(self.uploads.keep, file)
+        except OSError as error:
+            raise DiskFull(f"The file cannot be saved ({error.strerror}).") from None
 
     async def create(
         self, build: Callable[[], Run], name: str = "", speed: Speed | None = None, origin: Origin | None = None

@@ -62,6 +62,10 @@ class Newcomer(Parameters):
     genome: str | list[float] = Field(description="As a person would type it, or a list of genes.")
 
 
+class Upload(BaseModel):
+    name: str
+
+
 class Fault(BaseModel):
     detail: str
     field: str = Field(default="", description="The dotted path of the value at fault.")

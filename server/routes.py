@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Path, Query
 from fastapi.requests import HTTPConnection
+from pydantic import SkipValidation
 
 from evoscope.engine import Run, Spec
 from evoscope.engine.core.parameters import Json
@@ -28,6 +29,8 @@ async def _live(library: Runs, run_id: Annotated[str, Path(alias="id")]) -> Live
 
 
 Live = Annotated[LiveRun, Depends(_live)]
+# Checked later, in a thread: that may mean reading a file.
+GivenSpec = Annotated[SkipValidation[Spec], Body()]
 FAULTS: dict[int | str, Json] = {"4XX": {"model": Fault}, 507: {"model": Fault}}
 router = APIRouter(prefix="/api/runs", tags=["runs"], responses=FAULTS)
 
@@ -43,21 +46,22 @@ async def _start_new(library: Library, live: LiveRun, steps: int | None = None) 
 
 @router.post("", status_code=201)
 async def create_run(
-    library: Runs, spec: Spec, paused: bool = False, speed: Annotated[Speed | None, Query()] = None
+    library: Runs, spec: GivenSpec, paused: bool = False, speed: Annotated[Speed | None, Query()] = None
 ) -> RunInfo:
     """Start a run. The first one after installing waits for the compiler."""
-    live = await library.create(lambda: Run(spec), speed=speed)
+    live = await library.create(lambda: Run(Spec.parse(spec, library.uploads.find)), speed=speed)
     if not paused:
         await _start_new(library, live)
     return await live.describe()
 
 
 @router.post("/replay", status_code=201)
-async def replay_recipe(library: Runs, recipe: Recipe) -> RunInfo:
+async def replay_recipe(library: Runs, recipe: Annotated[SkipValidation[Recipe], Body()]) -> RunInfo:
     """Make a run again from its spec and edits. It goes to the recipe's step at top speed, and pauses there."""
-    live = await library.create(lambda: Run.following(recipe))
-    if recipe.step:
-        await _start_new(library, live, recipe.step)
+    checked = await library.threads.chores.do(Recipe.parse, recipe, library.uploads.find)
+    live = await library.create(lambda: Run.following(checked))
+    if checked.step:
+        await _start_new(library, live, checked.step)
     return await live.describe()
 
 

@@ -1,6 +1,7 @@
 """Parameters are declared once, as fields. Validation, forms, OpenAPI and the reference all come from them."""
 
 import inspect
+import re
 from typing import Any, ClassVar, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -11,6 +12,7 @@ from evoscope.engine.core.files import NOWHERE, Finder, finding
 
 T = TypeVar("T")
 Json = dict[str, Any]
+UNION_MEMBER = re.compile(r"str|int|float|constrained-\w+|[\w-]+\[.*")  # Pydantic puts these in a path.
 
 
 def parameter(
@@ -40,17 +42,24 @@ def parameter(
     )
 
 
+def printable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # JSON can smuggle in half a surrogate pair.
+
+
 def _fault(reason: str, field: str) -> PydanticCustomError:
-    return PydanticCustomError("refusal", "{reason}", {"reason": reason, "field": field})
+    return PydanticCustomError("refusal", "{reason}", {"reason": printable(reason), "field": printable(field)})
 
 
 def as_refusal(fault: Any) -> Refusal:
     """One of pydantic's errors, as a sentence about a field."""
-    path, details = [str(part)[:40] for part in fault["loc"]], fault.get("ctx", {})
+    path = [str(part)[:40] for part in fault["loc"] if not UNION_MEMBER.fullmatch(str(part))]
+    details = fault.get("ctx", {})
     if fault["type"] == "refusal":
         return Refusal(details["reason"], ".".join(filter(None, [*path, details["field"]])))
     if isinstance(cause := details.get("error"), Refusal):
         return Refusal(cause.reason, ".".join(filter(None, [*path, cause.field])))
+    if isinstance(fault["input"], bytes):
+        return Refusal("send JSON, with the header Content-Type: application/json.", "body")
     if fault["type"] == "missing":
         return Refusal("this is required.", ".".join(path))
     wanted = "should be a set of names and values" if fault["type"] in ("model_type", "dict_type") else fault["msg"]

@@ -1,7 +1,7 @@
 // Changing a run. The past cannot change, so a change made there goes into a fork.
 
 import { call, Refused } from "./api.mjs";
-import { Form, nested, valueAt } from "./forms.mjs";
+import { Form, nested, same, valueAt } from "./forms.mjs";
 import { navigate, patiently, setProps, toast, whole, withMemory } from "./shell.mjs";
 
 export function editing(stage, signal) {
@@ -27,14 +27,14 @@ export function editing(stage, signal) {
   async function knobsTurned(form, changed) {
     const known = { algorithm: session.shown.parameters };
     // Dash also reports the values that `show` has set, and perhaps only after the run has moved on.
-    const isTheUsers = (input) => input.value !== valueAt(known, input.id.path) && input.value !== valueAt(shown, input.id.path);
+    const isTheUsers = (input) => [known, shown].every((values) => !same(input.value, valueAt(values, input.id.path)));
     const turned = changed.find((input) => form.active.includes(input) && isTheUsers(input));
     if (!turned) return form.blame(null);
     try {
       await change("PATCH", "/parameters", nested(turned.id.path, turned.value).algorithm);
       form.blame(null);
     } catch (refusal) {
-      const isTyped = turned.id.role === "input" && !turned.id.path.endsWith(".name");
+      const isTyped = !["slider", "choice", "boolean"].includes(turned.id.role);
       if (!isTyped) form.show(known);
       if (!(refusal instanceof Refused && isTyped && form.blame(refusal))) throw refusal;
     }
@@ -42,7 +42,7 @@ export function editing(stage, signal) {
 
   stage.afterDrawing = () => {
     const current = { algorithm: session.shown.parameters };
-    if (JSON.stringify(shown) !== JSON.stringify(current)) new Form("knobs").show((shown = current));
+    if (!same(shown, current)) new Form("knobs").show((shown = current));
   };
   stage.place = (genome) => change("POST", "/individuals", { genome }).catch(reportError);
 
@@ -63,7 +63,10 @@ export function editing(stage, signal) {
       toast(`Forked at step ${whole(fork.step)}. Change something, then play.`);
       enter(fork);
     },
-    "edit-copy": () => navigate(withMemory("/new", { ...session.run.spec, algorithm: session.shown.parameters })),
+    async "edit-copy"() {
+      const { spec } = await session.send("GET", "/recipe?step=0");
+      navigate(withMemory("/new", { ...spec, algorithm: session.shown.parameters }));
+    },
   };
   return { actions, forms: { knobs: knobsTurned } };
 }

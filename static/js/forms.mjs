@@ -6,11 +6,29 @@ export const valueAt = (object, path) => path.split(".").reduce((part, key) => p
 
 const keyOf = (id) => window.dash_component_api.stringifyId(id);
 
+// An input for a list takes JSON. Anything else that is typed there is for the server to understand.
+function listOrText(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
 function valueOf(id) {
-  const { type, props } = window.dash_component_api.getLayout(id) ?? {};
-  if ((props?.value ?? "") === "") return null;
+  const { type, props = {} } = window.dash_component_api.getLayout(id) ?? {};
+  if (id.role === "boolean") return Boolean(props.checked);
+  if ((props.value ?? "") === "") return ["string", "text"].includes(id.role) && !props.placeholder ? "" : null;
+  if (["text", "points", "array"].includes(id.role)) return listOrText(props.value);
   return type === "NumberInput" ? Number(props.value) : props.value; // Mantine gives text for "0.50".
 }
+
+export function setValue(id, value) {
+  setProps(id, id.role === "boolean" ? { checked: value } : { value: Array.isArray(value) ? JSON.stringify(value) : (value ?? "") });
+}
+
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const isAmong = (value, wanted) => [wanted].flat().includes(value);
 
 export function nested(path, value, into = {}) {
   const keys = path.split(".");
@@ -26,7 +44,7 @@ export class Form {
   }
 
   #holds(conditions) {
-    const matches = (path, wanted) => (input) => [path, `${path}.name`].includes(input.id.path) && input.value === wanted;
+    const matches = (path, wanted) => (input) => [path, `${path}.name`].includes(input.id.path) && isAmong(input.value, wanted);
     return Object.entries(JSON.parse(conditions)).every(([path, wanted]) => this.inputs.some(matches(path, wanted)));
   }
 
@@ -46,11 +64,11 @@ export class Form {
   show(json) {
     for (const input of this.inputs) {
       const conditions = Object.entries(JSON.parse(input.id.when));
-      const applies = conditions.every(([path, wanted]) => (valueAt(json, path)?.name ?? valueAt(json, path)) === wanted);
+      const applies = conditions.every(([path, wanted]) => isAmong(valueAt(json, path)?.name ?? valueAt(json, path), wanted));
       const value = valueAt(json, input.id.path);
-      if (applies && value !== undefined && value !== input.value) {
+      if (applies && value !== undefined && !same(value, input.value)) {
         input.value = value;
-        setProps(input.id, { value: value ?? "" });
+        setValue(input.id, value);
       }
     }
     this.hideUnused();
@@ -58,9 +76,9 @@ export class Form {
 
   // Returns whether the refusal found its field. Without one, clears all errors.
   blame(refusal) {
-    const atFault = ({ id }) => id.role === "input" && [refusal?.field, `${refusal?.field}.name`].includes(id.path);
+    const atFault = ({ id }) => id.role !== "slider" && (`${refusal?.field}.`.startsWith(`${id.path}.`) || id.path === `${refusal?.field}.name`);
     const culprit = this.active.find(atFault);
-    if (Form.blamed) setProps(Form.blamed, { error: null });
+    if (Form.blamed && document.getElementById(keyOf(Form.blamed))) setProps(Form.blamed, { error: null });
     Form.blamed = culprit?.id;
     if (culprit) setProps(culprit.id, { error: refusal.reason });
     return Boolean(culprit);

@@ -75,7 +75,7 @@ addEventListener("error", (event) => event.error instanceof Refused && guarded((
 export function inputsChanged(keys) {
   for (const name of ["new", "knobs", "options", "transport"]) {
     const form = new Form(name);
-    const changed = form.inputs.filter(({ key }) => keys.includes(`${key}.value`));
+    const changed = form.inputs.filter(({ key }) => keys.some((changedKey) => changedKey.startsWith(key)));
     if (!changed.length) continue;
     form.hideUnused();
     guarded(() => handler("forms", name)?.(form, changed));

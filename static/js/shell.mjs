@@ -14,6 +14,13 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export function svg(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.flat());
+  return made;
+}
+
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
@@ -70,6 +77,10 @@ export function remember(memory) {
     const isEmpty = Object.keys(kept).length === 0;
     if (path === location.pathname + location.search) history.replaceState({}, "", isEmpty ? path : withMemory(path, kept));
   }, 60);
+}
+
+export function chooseFile(accept = "") {
+  return new Promise((resolve) => element("input", { type: "file", accept, onchange: ({ target }) => resolve(target.files[0]) }).click());
 }
 
 export function saveFile(content, name) {

@@ -63,7 +63,7 @@ export class Stage {
   }
 
   blameOption(name, error) {
-    setProps({ form: "options", path: name, when: "{}", role: "input" }, { error });
+    setProps({ form: "options", path: name, when: "{}", role: "option" }, { error });
   }
 
   // Ends all motion between steps.

@@ -4,6 +4,11 @@ import { element, setText, short, whole } from "./shell.mjs";
 
 const MOST_MARKS = 200;
 
+function gapText(best, gap) {
+  if (gap == null || gap === Math.abs(best)) return ""; // With an optimum of 0, the best is the gap.
+  return gap ? `gap ${short(Number(gap.toPrecision(3)))}` : "the optimum";
+}
+
 function bannerFor(sessions, transport) {
   const [{ run, shown, at }] = sessions;
   if (sessions.some((session) => session.connection === "gone")) return ["bad", "This run has been deleted."];
@@ -60,8 +65,8 @@ export class TransportBar {
       this.stepBox.value = whole(step);
       this.stepBox.style.width = `${Math.max(whole(end).length, 3) + 1.5}ch`;
     }
-    const { evaluations, best } = sessions[0].shown;
-    const figures = [evaluations ? `${whole(evaluations)} evaluations` : "", best === null ? "" : `best ${short(best)}`];
+    const { evaluations, best, gap } = sessions[0].shown;
+    const figures = [evaluations ? `${whole(evaluations)} evaluations` : "", best === null ? "" : `best ${short(best)}`, gapText(best, gap)];
     setText(this.figures, sessions.length > 1 ? "" : figures.map((text) => text && ` · ${text}`).join(""));
     this.#drawMarks(sessions, end);
 

@@ -26,10 +26,37 @@ def chromium():
         browser.close()
 
 
-def wait_for_panels(page, step):
+def wait_for_panels(page, step, or_later=False):
     """Until every panel has drawn that step."""
+    test = ">=" if or_later else "==="
     drawn = "[...document.querySelectorAll('[data-view]')]"
-    page.wait_for_function(f"{drawn}.length && {drawn}.every(panel => panel.dataset.step === '{step}')")
+    page.wait_for_function(f"{drawn}.length && {drawn}.every(panel => +panel.dataset.step {test} {step})")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def step_of(page, view):
+    return int(page.locator(f"[data-view={view}][data-step]").first.get_attribute("data-step"))
+
+
+def wait_for_step(page, view, least):
+    page.wait_for_function(f"+document.querySelector('[data-view={view}]')?.dataset.step >= {least}")
+
+
+def run_id(page):
+    page.wait_for_url("**/runs/*")
+    return page.url.split("/runs/")[1][:12]
+
+
+def open_run(page, server, spec, steps=0):
+    run = server.create(spec)
+    if steps:
+        run = server.post(f"/runs/{run['id']}/step", {"steps": steps})
+    page.goto(f"{server.url}/runs/{run['id']}")
+    wait_for_panels(page, run["step"])
+    return f"/runs/{run['id']}"
 
 
 def install():

@@ -6,6 +6,7 @@ from evoscope.server.warming import specs_to_warm
 
 CATALOGUE = catalogue()
 EXAMPLES = {entry["name"]: entry["example"] for entry in CATALOGUE["algorithms"]}
+CARDS = {card["name"]: card for entry in CATALOGUE["algorithms"] for card in entry["cards"]}
 
 
 def _all_specs():

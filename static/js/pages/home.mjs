@@ -1,15 +1,17 @@
 // The gallery and the list of runs.
 
 import { call, get, Refused } from "../api.mjs";
-import { element, navigate, patiently, setProps, setText, short, whole } from "../shell.mjs";
+import { chooseFile, navigate, patiently, setProps, setText, short, whole } from "../shell.mjs";
 import { loadPlotly } from "../views/plot.mjs";
 
 const POLL_MS = 1000;
 const MOST_COMPARED = 4;
 
-export async function startRun(path, body) {
-  const run = await patiently(call("POST", path, body), "Preparing the run…");
-  navigate(`/runs/${run.id}`);
+// Several are shown side by side.
+export async function startRun(path, ...bodies) {
+  const runs = await patiently(Promise.all(bodies.map((body) => call("POST", path, body))), "Preparing the run…");
+  const ids = runs.map((run) => run.id);
+  navigate(ids.length > 1 ? `/compare?runs=${ids}` : `/runs/${ids}`);
 }
 
 export function homePage(root, signal) {
@@ -45,16 +47,13 @@ export function homePage(root, signal) {
   };
 
   const actions = {
-    async launch({ spec, speed }, card) {
+    async launch({ spec, speed, rival }, card) {
       if (launching) return;
       card.ariaBusy = launching = true;
-      await startRun(`/runs?speed=${speed}`, JSON.parse(spec)).finally(() => (card.ariaBusy = launching = false));
+      const specs = [JSON.parse(spec), JSON.parse(rival)].filter(Boolean);
+      await startRun(`/runs?speed=${speed}`, ...specs).finally(() => (card.ariaBusy = launching = false));
     },
-    import() {
-      const picker = element("input", { type: "file", accept: ".evoscope" });
-      picker.onchange = () => startRun("/runs/import", picker.files[0]).catch(reportError);
-      picker.click();
-    },
+    import: async () => startRun("/runs/import", await chooseFile(".evoscope")),
     compare() {
       const ids = [...root.querySelectorAll("[data-run]:has(:checked)")].map((row) => row.dataset.run);
       if (ids.length < 2 || ids.length > MOST_COMPARED) throw new Refused("Tick two, three or four runs to compare.");

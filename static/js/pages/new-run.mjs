@@ -1,44 +1,110 @@
-// The form for a new run.
+// The form for a new run, which is checked and drawn as it is filled in.
 
-import { Refused } from "../api.mjs";
-import { Form } from "../forms.mjs";
-import { remember, remembered, setProps, setText } from "../shell.mjs";
+import { call, Refused, request } from "../api.mjs";
+import { Form, same, setValue } from "../forms.mjs";
+import { readFrame } from "../frames.mjs";
+import { chooseFile, patiently, remember, remembered, setProps, setText, svg } from "../shell.mjs";
+import { onThemeChange } from "../theme.mjs";
+import { Scene } from "../views/scene.mjs";
 import { startRun } from "./home.mjs";
+
+const TYPING_MS = 200;
+const BOARD = { width: 1000, height: 640 };
 
 function specOf(form) {
   const { problem, ...spec } = form.json;
   return problem?.name ? { problem, ...spec } : spec;
 }
 
+const idIn = (control) => JSON.parse(control.closest("[data-inputs]").dataset.inputs)[0];
+
+// A map on which each click adds a point.
+function drawBoard(board, value) {
+  const points = Array.isArray(value) ? value.filter((point) => Array.isArray(point) && point.every(Number.isFinite)) : [];
+  if (same(board.points, points)) return;
+  const dots = points.map(([x, y]) => svg("circle", { cx: x, cy: BOARD.height - y, r: 11 }));
+  const hint = svg("text", { x: BOARD.width / 2, y: BOARD.height / 2 }, "Or click here to place your own");
+  const map = svg("svg", { viewBox: `0 0 ${BOARD.width} ${BOARD.height}` }, points.length ? dots : hint);
+  map.onclick = ({ clientX, clientY }) => {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(map.getScreenCTM().inverse());
+    const more = [...points, [Math.round(x), Math.round(BOARD.height - y)]];
+    drawBoard(board, more);
+    setValue(idIn(board), more);
+  };
+  board.points = points;
+  board.replaceChildren(map);
+}
+
+// A scene with no run behind it.
+function previewIn(frame, signal) {
+  const parts = new Map();
+  const invalidate = () => requestAnimationFrame((now) => scene.isStale && scene.draw(now));
+  const stage = { invalidate, point() {}, transport: {}, hovered: null, pinned: null };
+  const scene = new Scene(frame, { id: "preview", title: "Preview", options: [] }, [{ parts }], stage);
+  onThemeChange(() => scene.restyle(), signal);
+  signal.addEventListener("abort", () => scene.close());
+  return (frameBytes) => {
+    parts.clear();
+    for (const part of readFrame(frameBytes)) parts.set(part.name, part);
+    invalidate();
+  };
+}
+
 export function newRunPage(root, signal) {
+  const preview = root.querySelector(".preview");
+  const showPreview = previewIn(preview, signal);
+  let [timer, checked, checking] = [null, null, Promise.resolve()];
   queueMicrotask(() => setProps("draft", { data: remembered() }));
 
-  // Dash builds the inputs for an algorithm and a problem, so it must do so again when either is exchanged.
-  const rebuilt = new MutationObserver(() => new Form("new").hideUnused());
-  rebuilt.observe(root, { childList: true, subtree: true });
+  function report(refusal) {
+    if (refusal && !(refusal instanceof Refused)) throw refusal;
+    if (signal.aborted) return;
+    new Form("new").blame(refusal);
+    setText(root.querySelector("#form-error"), refusal?.message ?? "");
+    preview.classList.toggle("stale", Boolean(refusal));
+  }
+
+  async function check() {
+    const spec = specOf(new Form("new"));
+    if (signal.aborted || !spec.algorithm || same(spec, checked)) return;
+    remember((checked = spec));
+    showPreview(await (await patiently(request("POST", "/preview", spec), "Drawing the preview…")).arrayBuffer());
+    report(null);
+  }
+
+  function refresh() {
+    const form = new Form("new");
+    form.hideUnused();
+    for (const board of root.querySelectorAll(".board")) drawBoard(board, form.inputs.find(({ id }) => same(id, idIn(board))).value);
+    clearTimeout(timer);
+    timer = setTimeout(() => (checking = checking.then(check).catch(report)), TYPING_MS);
+  }
+
+  const rebuilt = new MutationObserver(refresh);
+  for (const section of root.querySelectorAll(".form section")) rebuilt.observe(section, { childList: true, subtree: true });
   signal.addEventListener("abort", () => rebuilt.disconnect());
 
+  // Dash builds the inputs for one algorithm, problem and kind of genome, and must do so again for another.
   function changed(form) {
-    const spec = specOf(form);
-    const isNew = (part) => spec[part]?.name !== root.querySelector(`#${part}-section [data-built]`)?.dataset.built;
-    const { algorithm, problem, seed } = spec;
-    if (isNew("algorithm")) setProps("draft", { data: { algorithm: { name: algorithm.name }, problem: problem ?? {}, seed } });
-    else if (isNew("problem")) setProps("draft", { data: { ...spec, problem: { name: problem.name } } });
-    else remember(spec);
+    const { algorithm, problem, ...rest } = specOf(form);
+    const built = form.fields.filter(([frame]) => "built" in frame.dataset);
+    const path = built.find(([frame, [id]]) => frame.dataset.built !== form.inputs.find((input) => input.id === id).value)?.[1][0].path;
+    if (!path) return refresh();
+    const drafts = {
+      "algorithm.name": { algorithm: { name: algorithm.name }, problem: problem ?? {}, seed: rest.seed },
+      "problem.name": { ...rest, algorithm, problem: { name: problem?.name } },
+    };
+    setProps("draft", { data: { ...(drafts[path] ?? { ...rest, algorithm, problem }), exchanged: true } });
   }
 
-  async function submit() {
-    const form = new Form("new");
-    const error = root.querySelector("#form-error");
-    setText(error, "");
-    try {
-      await startRun("/runs", specOf(form));
-    } catch (refusal) {
-      if (!(refusal instanceof Refused)) throw refusal;
-      form.blame(refusal);
-      setText(error, refusal.message);
-    }
-  }
-
-  return { forms: { new: changed }, actions: { submit } };
+  const actions = {
+    submit: () => startRun("/runs", specOf(new Form("new"))).catch(report),
+    clear: (_, control) => setValue(idIn(control), null),
+    async upload(_, control) {
+      const file = await chooseFile();
+      const { name } = await patiently(call("POST", `/uploads?name=${encodeURIComponent(file.name)}`, file), "Uploading…");
+      setValue(idIn(control), name);
+    },
+  };
+  return { forms: { new: changed }, actions };
 }

@@ -1,17 +1,10 @@
 // The small pictures of a step's explanation: genes, a wheel, and arrows that add up.
 
-import { element, short } from "../shell.mjs";
+import { element, short, svg } from "../shell.mjs";
 
 const SOURCES = ["mother", "father", "mutated"];
 const MOST_SPELLED = 40;
 const MOST_LABELLED = 16;
-
-function svg(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.flat());
-  return made;
-}
 
 export function geneStrip({ genes, sources, more }, cuts = []) {
   const cells = genes.map((gene, i) => {

@@ -5,6 +5,7 @@ import { theme } from "../theme.mjs";
 import { Axes } from "./axes.mjs";
 import { keyOf, paint } from "./marks.mjs";
 import { everybody, individualAt, ring } from "./picking.mjs";
+import { Surface } from "./surface.mjs";
 import { View } from "./view.mjs";
 
 const [SHORTEST_GLIDE_MS, USUAL_GLIDE_MS, LONGEST_GLIDE_MS] = [30, 180, 600];
@@ -42,6 +43,7 @@ export class Scene extends View {
 
   render(content, isNew, now) {
     const picture = { ...this.backdrop, ...content };
+    if (this.surface) return this.surface.show(picture);
     if (isNew) this.#startGlide(picture, now);
     const progress = this.#glide ? clamp((now - this.#glide.began) / this.#glide.duration, 0, 1) : 1;
     this.#placed = picture.layers.map((layer, i) => [layer, this.#between(this.#glide?.origins[i], layer.xy, progress, picture.wraps)]);
@@ -63,6 +65,18 @@ export class Scene extends View {
     this.showLegend({ ...picture, keys, note: picture.note || hint });
   }
 
+  toggle() {
+    this.surface?.close();
+    this.surface = this.surface ? null : new Surface(this);
+    this.isSlow = this.canvas.hidden = this.frame.querySelector("[data-setting]").ariaPressed = Boolean(this.surface);
+    this.restyle();
+  }
+
+  close() {
+    super.close();
+    this.surface?.close();
+  }
+
   refocus() {
     this.dirty = true;
   }
@@ -79,7 +93,7 @@ export class Scene extends View {
   }
 
   picture() {
-    return new Promise((resolve) => this.canvas.toBlob(resolve));
+    return this.surface?.picture() ?? new Promise((resolve) => this.canvas.toBlob(resolve));
   }
 
   #setZoom(factor, centre) {

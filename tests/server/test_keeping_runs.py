@@ -1,0 +1,141 @@
+"""Restarts, crashes, full disks and limits."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from fastapi.testclient import TestClient
+
+from evoscope.engine import Refusal, Run
+from evoscope.engine.runs.machine import Machine
+from evoscope.server import library
+from evoscope.server.app import create_app
+from evoscope.server.store import Store
+from evoscope.server.warming import Warmer
+
+from support.server import Server, eventually
+
+GA = {"problem": {"name": "onemax", "bits": 30}, "algorithm": {"name": "ga", "population": 20}, "stop": {}}
+
+
+@pytest.fixture
+def client(tmp_path, monkeypatch):
+    """A server in this process, whose insides a test can reach."""
+    monkeypatch.setattr(Warmer, "_warm_all", lambda _: None)
+    with TestClient(create_app(tmp_path, dashboard=False), "http://localhost/api") as client:
+        yield client
+
+
+def test_after_a_crash_runs_are_back_and_paused(tmp_path):
+    server = Server(tmp_path)
+    edited, busy = (f"/runs/{server.create(GA, **how)['id']}" for how in ({}, {"speed": "max"}))
+    seen = eventually(lambda: server.get(busy)["step"])
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database:
+        eventually(lambda: database.execute("SELECT max(step) FROM checkpoints").fetchone()[0] >= seen)
+    server.post(f"{edited}/step", {"steps": 5})
+    server.call("PATCH", edited, {"name": "<b>=1+1"})
+    acknowledged = server.call("PATCH", f"{edited}/parameters", {"elite": 3})
+    server.stop(kill=True)
+
+    with Server(tmp_path) as server:
+        first, second = server.get("/runs")
+        assert first == acknowledged
+        assert second["status"] == "paused"
+        assert second["step"] >= seen
+        assert server.post(f"{edited}/step")["digest"] == Run(GA).advance(5).change(elite=3).advance(1).digest
+        assert server.post(f"{busy}/step")["digest"] == Run(GA).advance(second["step"] + 1).digest
+
+        command = [sys.executable, "-m", "evoscope.server", "serve", "--no-browser", "--port", "0", "--data", tmp_path]
+        rival = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+        assert (rival.returncode, rival.stderr.count("\n")) == (2, 1)
+        assert "Another Evoscope is using" in rival.stderr
+        server.post(f"{busy}/resume")
+    assert server.log.read_text() == ""
+
+
+def test_a_run_that_this_version_cannot_build_still_shows_its_curves(tmp_path):
+    with Server(tmp_path) as server:
+        run = server.create(GA)
+        path = f"/runs/{run['id']}"
+        server.post(f"{path}/step", {"steps": 300})
+        history = server.http.get(f"{path}/history.csv").text
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database, database:
+        summary = json.loads(database.execute("SELECT summary FROM runs").fetchone()[0])
+        summary["spec"]["algorithm"]["retired"] = 1
+        database.execute("UPDATE runs SET summary = ?", (json.dumps(summary),))
+
+    with Server(tmp_path) as server, server.stream(run["id"]) as stream:
+        assert len(stream.until("history")["content"]["rows"]) == 301
+        assert "another version" in stream.until("run")["content"]["message"]
+        assert [panel["id"] for panel in server.get(f"{path}/layout")["panels"]] == ["fitness", "diversity"]
+        assert server.http.post(f"{path}/resume").status_code == 409
+        assert server.call("PATCH", path, {"name": "old"})["step"] == 300
+        assert server.http.get(f"{path}/history.csv").text == history
+
+
+@pytest.mark.parametrize(("content", "words"), [(None, "newer Evoscope"), (b"not a database" * 99, "left as it is")])
+def test_a_store_that_cannot_be_read_is_left_alone(tmp_path, content, words):
+    path = tmp_path / "runs.sqlite"
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    path.write_bytes(before := content or path.read_bytes())
+    with pytest.raises(Refusal, match=words):
+        Store(tmp_path)
+    assert path.read_bytes() == before
+
+
+def test_a_full_disk_pauses_the_run_and_says_so(client):
+    path = f"/runs/{client.post('/runs?speed=max', json=GA).json()['id']}"
+    runs = client.app.state.library
+
+    def allow_pages(count):
+        runs.threads.disk.submit(runs.store.database.execute, f"PRAGMA max_page_count = {count}").result()
+
+    allow_pages(1)  # SQLite then fails as it does on a full disk.
+    run = eventually(lambda: (run := client.get(path).json())["status"] == "paused" and run)
+    assert "disk is full" in run["message"]
+    assert client.post("/runs", json=GA | {"problem": {"name": "onemax", "bits": 9999}}).status_code == 507
+    assert len(client.get("/runs").json()) == 1
+    allow_pages(10**9)
+    assert client.post(f"{path}/step").json()["digest"] == Run(GA).advance(run["step"] + 1).digest
+
+
+@pytest.mark.parametrize(
+    ("limit", "status"), [("MOST_RUNS", 409), ("MOST_DISK_BYTES", 507), ("MOST_MEMORY_BYTES", 409)]
+)
+def test_a_limit_refuses_new_work_and_deletes_nothing(client, monkeypatch, limit, status):
+    run = client.post("/runs?paused=true", json=GA).json()
+    monkeypatch.setattr(library, limit, 1)
+    assert client.post("/runs", json=GA).status_code == status
+    assert client.get("/runs").json() == [run]
+
+
+def test_one_failing_run_harms_no_other(client, monkeypatch):
+    run_slice = Machine.run_slice
+
+    def failing(machine, *arguments):
+        taken = run_slice(machine, *arguments)
+        if machine.spec.seed == 13 and machine.step > 5:
+            raise ZeroDivisionError("half a step")
+        return taken
+
+    monkeypatch.setattr(Machine, "run_slice", failing)
+    bad, good = (f"/runs/{client.post('/runs?paused=true', json=GA | {'seed': seed}).json()['id']}" for seed in (13, 1))
+    sound = client.post(f"{bad}/step", json={"steps": 5}).json()
+    failed = client.post(f"{bad}/step").json()
+    assert (failed["status"], failed["digest"]) == ("failed", sound["digest"])
+    assert "half a step" in failed["message"]
+    assert client.post(f"{bad}/resume").status_code == 409
+    assert client.post(f"{good}/step", json={"steps": 9}).json()["digest"] == Run(GA).advance(9).digest
+
+
+def test_an_idle_run_leaves_memory_and_comes_back(client, monkeypatch):
+    run = client.post("/runs?paused=true", json=GA).json()
+    client.post(f"/runs/{run['id']}/step", json={"steps": 4})
+    monkeypatch.setattr(library, "IDLE_SECONDS", 0.5)
+    eventually(lambda: client.app.state.library.runs[run["id"]].run is None)
+    assert client.get(f"/runs/{run['id']}").json()["digest"] == Run(GA).advance(4).digest
+    assert client.post(f"/runs/{run['id']}/step").json()["digest"] == Run(GA).advance(5).digest
