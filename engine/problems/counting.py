@@ -1,6 +1,6 @@
 """The first problems of a course on genetic algorithms."""
 
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def schema_at(start: int, genes: str, length: int) -> str:
 
 
 class BitProblem(Problem):
-    direction = "max"
+    direction: ClassVar[Literal["min", "max"]] = "max"
 
     def representation(self: Any) -> Bits:
         return Bits(self.bits)
