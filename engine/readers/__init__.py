@@ -1,0 +1,1 @@
+"""Users' data files, read into arrays. A fault is a refusal that names its line."""
