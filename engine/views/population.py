@@ -4,8 +4,9 @@ from typing import Any
 
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.view import Moment, Panel
+from evoscope.engine.problems.bisection import Bisection
 from evoscope.engine.problems.real import RealProblem
-from evoscope.engine.views import curves, genomes, individual, sammon, tour
+from evoscope.engine.views import curves, genomes, graph, individual, sammon, tour
 from evoscope.engine.views.landscape import LandscapeObserver
 from evoscope.engine.views.scene import layer
 
@@ -27,6 +28,8 @@ def stage(problem: Any, columns: int = 13, rows: int = 2) -> Panel:
         )
     if problem.representation().kind == "tours":
         return tour.panel(columns, rows)
+    if isinstance(problem, Bisection):
+        return graph.panel(columns, rows)
     return genomes.panel(columns, rows)
 
 
