@@ -1,3 +1,216 @@
-"""What a user waits for."""
+"""What a user waits for, measured in Chromium against a real server."""
 
-PARTS = {}
+import json
+import os
+import random
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import tracemalloc
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter, sleep
+
+from evoscope.engine import Run
+
+from benchmarks.crashes import crashes
+from support.browser import chromium, open_run, press, wait_for_panels, wait_for_step
+from support.server import Server
+
+DEFAULT_GA = {"problem": "onemax", "algorithm": "ga", "stop": {}}
+# Notes when a view draws another step, and when anything is clicked or dragged.
+SPY = """() => {
+    window.drawn = [];
+    const note = ({target, oldValue}) => oldValue === target.dataset.step
+        || drawn.push([performance.now(), target.dataset.view, +target.dataset.step]);
+    const watched = {subtree: true, attributeFilter: ["data-step"], attributeOldValue: true};
+    new MutationObserver(changes => changes.forEach(note)).observe(document.body, watched);
+    for (const kind of ["click", "input"]) addEventListener(kind, event => window.acted = event.timeStamp, true);
+}"""
+UNTIL_LAST_DRAWING = "view => Math.max(0, ...drawn.filter(d => !view || d[1] === view).map(d => d[0] - acted))"
+
+
+def report(what, figure, goal=""):
+    print(f"{what:<58}{figure}{f'   (goal: {goal})' if goal else ''}", flush=True)
+
+
+@contextmanager
+def warm_server():
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+        server.wait_until_warm()
+        yield server
+
+
+@contextmanager
+def new_page():
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(120_000)
+        yield page
+
+
+def click_until_it_moves(page, server, card, view):
+    page.goto(server.url)
+    page.wait_for_timeout(1000)
+    began = perf_counter()
+    page.click(f"[data-card={card}]")
+    wait_for_step(page, view, 1)
+    return perf_counter() - began
+
+
+def start():
+    with new_page() as page, tempfile.TemporaryDirectory() as folder:
+        began = perf_counter()
+        with Server(Path(folder), env=os.environ | {"XDG_CACHE_HOME": folder}) as server:
+            page.goto(server.url)
+            page.wait_for_selector("[data-card]")
+            report("Nothing compiled: the home page is up after", f"{perf_counter() - began:.1f} s", "5 s")
+            clicked = perf_counter()
+            page.click("[data-card=ga-schemata]")
+            page.wait_for_selector("text=Compiling the engine")
+            for view in ("genomes", "sammon"):
+                wait_for_step(page, view, 1)
+            report(
+                "  the first run moves, having said why it waits, after", f"{perf_counter() - clicked:.1f} s", "20 s"
+            )
+            server.wait_until_warm()
+            report("  everything is compiled after", f"{perf_counter() - began:.0f} s")
+            cards = {"ga-schemata": "genomes", "pso-rastrigin": "swarm", "boids-flock": "flock"}
+            waits = [click_until_it_moves(page, server, card, view) for card, view in cards.items()]
+            report("Compiled: a GA, a swarm and a flock move after", ", ".join(f"{w:.2f}" for w in waits) + " s", "1 s")
+
+
+def frames():
+    crowds = {
+        "flock": {"algorithm": {"name": "boids", "population": 2000}},
+        "swarm": {"problem": "rastrigin", "algorithm": {"name": "pso", "population": 2000, "neighbourhood": "ring"}},
+    }
+    with warm_server() as server, new_page() as page:
+        for view, spec in crowds.items():
+            server.call("PATCH", open_run(page, server, spec | {"stop": {}}), {"speed": 60})
+            page.evaluate(SPY)
+            rates, stops = [], []
+            for _ in range(4):
+                press(page, "Play")
+                page.wait_for_timeout(3500)
+                counted = f"drawn.filter(d => d[1] === '{view}' && d[0] > performance.now() - 3000).length / 3"
+                rates.append(page.evaluate(counted))
+                press(page, "Pause")
+                page.wait_for_timeout(600)
+                stops.append(page.evaluate(UNTIL_LAST_DRAWING, view))
+            report(
+                f"A {view} of 2,000 at 60 steps a second draws", f"{min(rates):.1f} to {max(rates):.1f} a second", "55"
+            )
+            report("  and stops after Pause within", f"{max(stops):.0f} ms", "100 ms")
+
+
+def seeking():
+    with warm_server() as server, new_page() as page:
+        path, sizes = open_run(page, server, DEFAULT_GA), []
+        for steps in (100_000, 900_000):
+            server.post(f"{path}/step", {"steps": steps})
+            sizes.append(stored_bytes(server))
+        page.goto("about:blank")
+        began = perf_counter()
+        page.goto(server.url + path)
+        wait_for_panels(page, 10**6)
+        report("A GA of a million generations opens in", f"{perf_counter() - began:.2f} s", "1 s")
+        page.evaluate(SPY)
+        waits = []
+        for step in random.Random(0).sample(range(10**6), 30):
+            page.get_by_label("Timeline").fill(str(step))
+            wait_for_panels(page, step)
+            waits.append(page.evaluate(UNTIL_LAST_DRAWING))
+        report(
+            "  all panels show a sought step after",
+            f"median {statistics.median(waits):.0f}, worst {max(waits):.0f} ms",
+            "200 ms",
+        )
+        report(
+            "  its disk, against a tenth of the steps",
+            f"{sizes[1] / 1e6:.1f} MB, x {sizes[1] / sizes[0]:.2f}",
+            "below 2",
+        )
+    held = [held_bytes(steps) for steps in (10**5, 10**6)]
+    report(
+        "  its memory, against a tenth of the steps", f"{held[1] / 1e6:.1f} MB, x {held[1] / held[0]:.2f}", "below 2"
+    )
+
+
+def stored_bytes(server):
+    database = sqlite3.connect(server.log.with_name("runs.sqlite"))
+    pages, size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+    database.close()
+    return pages * size
+
+
+def held_bytes(steps):
+    """The history's rows are reserved from the start, but take memory only as they are written."""
+    tracemalloc.start()
+    run = Run(DEFAULT_GA)
+    reserved = tracemalloc.get_traced_memory()[0]
+    past = run.advance(steps).past()
+    grown = tracemalloc.get_traced_memory()[0] - reserved
+    tracemalloc.stop()
+    return grown + past.finished_rows.nbytes
+
+
+def crowd():
+    with warm_server() as server:
+        for _ in range(30):
+            server.create(DEFAULT_GA, speed="max")
+        path, waits = f"/runs/{server.create({'algorithm': 'boids'}, speed=60)['id']}", []
+        first, began = server.get(path)["step"], perf_counter()
+        sleep(3)
+        pace = (server.get(path)["step"] - first) / (perf_counter() - began)
+        for _ in range(30):
+            began = perf_counter()
+            server.post(f"{path}/pause")
+            waits.append(perf_counter() - began)
+            server.post(f"{path}/resume")
+        report("Beside 30 runs at top speed, a run set to 60 keeps", f"{pace:.1f} steps a second")
+        report(
+            "  and its pause is saved and answered after",
+            f"median {1e3 * statistics.median(waits):.0f}, worst {1e3 * max(waits):.0f} ms",
+        )
+
+
+def _rate_with_a_viewer(server, spec):
+    run = server.create(spec | {"stop": {"seconds": 1.5}})
+    with server.stream(run["id"]) as stream:
+        server.call("PATCH", f"/runs/{run['id']}", {"speed": "max"})
+        began = perf_counter()
+        threading.Thread(target=server.post, args=(f"/runs/{run['id']}/resume",)).start()
+        steps = stream.until("run", lambda part: part["content"]["status"] == "finished")["content"]["step"]
+        return steps / (perf_counter() - began)
+
+
+def interfaces():
+    sizes = {
+        "ga": ({"name": "nk", "bits": 70, "k": 6}, 80),
+        "pso": ({"name": "sphere", "dimensions": 7}, 45),
+        "boids": (None, 350),
+    }
+    with warm_server() as server, tempfile.TemporaryDirectory() as folder:
+        for name, (problem, size) in sizes.items():
+            for population in (size, 10 * size):
+                spec = {
+                    "problem": problem,
+                    "algorithm": {"name": name, "population": population},
+                    "stop": {"seconds": 1},
+                }
+                Run(spec)
+                began = perf_counter()
+                python = Run(spec).advance().step / (perf_counter() - began)
+                (file := Path(folder, "spec.json")).write_text(json.dumps(spec))
+                printed = subprocess.check_output([sys.executable, "-m", "evoscope.server", "run", "--json", file])
+                command_line = json.loads(printed)["step"] / json.loads(printed)["seconds"]
+                served = _rate_with_a_viewer(server, spec)
+                shares = f"Python {python / command_line:.0%}, watched server {served / command_line:.0%}"
+                report(f"{name} of {population}: {command_line:,.0f} steps a second by command line", shares)
+
+
+PARTS = {part.__name__: part for part in (start, frames, seeking, crowd, interfaces, crashes)}
