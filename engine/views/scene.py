@@ -26,7 +26,8 @@ def single_precision(points: Array) -> Array:
 def number(value: Any) -> str:
     if not np.isfinite(value):
         return "undefined"
-    return f"{value:.0f}" if value == int(value) and abs(value) < 2**53 else f"{value:.4g}"
+    is_whole = value == int(value) and abs(value) < 2**53
+    return f"{value:.0f}" if is_whole or 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
 def shades(problem: Any, costs: Array) -> tuple[Array, Json]:
