@@ -1,6 +1,6 @@
 """The memetic algorithm."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from evoscope.engine.core.compiler import kernel
 from evoscope.engine.core.context import Context
 from evoscope.engine.core.lineage import CROSSED, FINISHED, MATED, PLACED
 from evoscope.engine.core.parameters import OneOf, parameter
+from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.structs import State, Struct
 from evoscope.engine.core.trace import Event, note
 from evoscope.engine.operators.crossover import Crossover, KPoint
@@ -68,6 +69,11 @@ class MemeticAlgorithm(Descending):
     mutation_rate: float | None = parameter(
         None, "For each gene (auto: 1 / genes), or for a whole tour (0.2).", 0, 1, live=True, main=True, blank="auto"
     )
+
+    def fitted(self, problem: Problem) -> Self:
+        fitted = super().fitted(problem)
+        lacks_room = problem.representation().length == 2 and "crossover" not in self.model_fields_set
+        return fitted.model_copy(update={"crossover": KPoint(cuts=1)}) if lacks_room else fitted
 
     def state(self, context: Context) -> Optima:
         return Optima(genomes=context.space.rows(self.population), costs=np.zeros(self.population))

@@ -53,6 +53,8 @@ def read_points(text: str, most: int) -> Cities:
     )
     usual_width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     body, columns, width, remark = next(headers, None) or (*_without_header(rows), usual_width, "")
+    while body and body[-1].is_summary():
+        remark = f"{remark} Line {body.pop().line} sums up the others, and is not taken as a city.".strip()
     if len(body) > most or len(rows) > most + MOST_TITLE_ROWS:
         raise Refusal(f"there can be at most {most:,} cities, and this file has more.")
     for line, cells in body:

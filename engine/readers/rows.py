@@ -15,6 +15,7 @@ from evoscope.engine.core.errors import Refusal, quoted
 SEPARATORS = "\t;|, "  # Where two fit equally well, the earlier is the less likely to stand inside a cell.
 SAMPLED_ROWS = 60
 GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|average|mean|összesen|átlag|합계|평균)\W*", re.IGNORECASE)
 SPELLINGS = {  # By the decimal mark.
     mark: re.compile(
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
@@ -26,6 +27,10 @@ SPELLINGS = {  # By the decimal mark.
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+    def is_summary(self) -> bool:
+        """Whether it is labelled as the total or the mean of other rows."""
+        return any(map(SUMMARY.fullmatch, self.cells))
 
 
 def rows_of(text: str, separator: str) -> Iterator[Row]:

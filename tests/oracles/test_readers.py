@@ -119,6 +119,7 @@ def test_geo_agrees_with_the_definition(hundredths):
         "Towns\nhely\tkelet\tészak\nGyőr\t0,5\t1,25\nPécs\t1 200,75\t−3\nÓzd\t4\t5,5\nVác\t7\t0,125\n".encode("utf-16"),
         "# a comment\n 1   0.5  1.25\n 2 1200.75 -3\n\n 3   4  5.5\n 4   7  1.25e-1\n",
         "sep=;\nid;a;b\n1;0,5;1,25\n2;1200,75;-3\n3;4;5,5\n4;7;0,125\n",
+        "name,x,y\nA,0.5,1.25\nB,1200.75,-3\nC,4,5.5\nD,7,0.125\nTotal,1212.25,3.875\n",
         "lat,lon\r1.25,0.5\r-3,1200.75\r5.5,4\r0.125,7\r",
     ],
 )

@@ -169,6 +169,12 @@ def test_a_bit_climb_ends_where_no_flip_helps():
         assert run.spec.problem.score(genome ^ np.eye(20, dtype=np.uint8)).max() <= -cost
 
 
+@pytest.mark.parametrize("algorithm", ["memetic", "multistart"])
+@pytest.mark.parametrize("bits", [2, 3, 10_000])
+def test_onemax_of_any_size_is_solved(algorithm, bits):
+    assert Run({"problem": {"name": "onemax", "bits": bits}, "algorithm": algorithm}).advance(1).best == bits
+
+
 def test_fm_is_the_default_on_graphs_and_refused_elsewhere():
     assert Spec.parse({"problem": "bisection", "algorithm": "memetic"}).algorithm.local_search.name == "fm"
     with pytest.raises(Refusal, match="'onemax' has none"):
