@@ -37,6 +37,31 @@ PLACED = Event(
     "Child {child}, of value {value}, takes the place of #{place}, of value {old_value}.",
 )
 
+# For genomes whose length varies: a child starts as a copy, and stretches of it are replaced.
+COPIED = Event("copy", "child:index parents:index", "Child {child} starts as a copy of #{parents}.")
+GRAFTED = Event(
+    "cross",
+    "child:index father:index at:index old:genome new:genome result:genome",
+    "In child {child}, {old} gives way to {new} from #{father}.",
+    "genomes",
+)
+REGROWN = Event(
+    "mutate",
+    "child:index at:index old:genome new:genome result:genome",
+    "In child {child}, mutation turns {old} into {new}.",
+    "genomes",
+)
+
+
+def spliced_sources(spliced: dict[str, Any], sources: Array | None = None) -> Array:
+    """The source of each gene after a GRAFTED or REGROWN note, from the sources before it."""
+    at, old, new = int(spliced["at"]), len(spliced["old"]), len(spliced["new"])
+    if sources is None:
+        sources = np.full(len(spliced["result"]) + old - new, MOTHER)
+    return np.concatenate(
+        [sources[:at], np.full(new, FATHER if "father" in spliced else MUTATION), sources[at + old :]]
+    )
+
 
 def sources_by_likeness(child: Array, first: Array, second: Array) -> Array:
     """MOTHER where a gene is the first parent's, else FATHER where it is the second's, else MUTATION."""

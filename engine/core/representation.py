@@ -29,6 +29,10 @@ class Representation(ABC):
         """The genes as users know them."""
         return genomes
 
+    def spelled(self, genome: Array) -> Array:
+        """The genes of one genome, as numbers or as words."""
+        return self.shown(genome)
+
     def portable(self, genome: Array) -> str | list[float]:
         """JSON from which `parse` gives back exactly this genome."""
         genes: list[float] = self.shown(genome).tolist()

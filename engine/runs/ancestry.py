@@ -7,13 +7,17 @@ import numpy as np
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.lineage import (
+    COPIED,
     CROSSED,
     FINISHED,
+    GRAFTED,
     MATED,
     MOTHER,
     MUTATION,
+    REGROWN,
     crossed_sources,
     sources_by_likeness,
+    spliced_sources,
 )
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.trace import read_notes
@@ -65,6 +69,13 @@ class Registry:
                 if "changed" in values:
                     child.sources[np.array(values["changed"], int)] = MUTATION
                     child.operators.append(f"{titles['mutation']} mutation")
+            elif events[-1] in (GRAFTED, REGROWN):
+                child, is_cross = brood[int(values["child"])], events[-1] == GRAFTED
+                child.sources = spliced_sources(values, child.sources)
+                child.parents += [int(values["father"])] if is_cross else []
+                child.operators.append("Subtree crossover" if is_cross else f"{titles['mutation']} mutation")
+            elif events[-1] == COPIED:
+                brood[int(values["child"])] = Birth([int(values["parents"])])
             elif "child" in values and "parents" in values:
                 parents = np.ravel(values["parents"]).astype(int).tolist()
                 brood[int(values["child"])] = Birth(parents[:2], operators=[algorithm.title])
@@ -125,7 +136,7 @@ def _family(registry: Registry, step: int, place: int, generations: int) -> Json
         sources = sources_by_likeness(genome, elders[birth.parents[0]], elders[birth.parents[-1]])
     parents = birth.parents if birth and generations else []
     return {
-        **gene_row(f"#{place + 1}", problem.representation().shown(genome), sources),
+        **gene_row(f"#{place + 1}", problem.representation().spelled(genome), sources),
         "individual": place + 1,
         "step": step,
         "value": value,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from evoscope.engine.core.algorithm import Algorithm
-from evoscope.engine.core.lineage import FATHER, MOTHER, MUTATION, crossed_sources
+from evoscope.engine.core.lineage import FATHER, GRAFTED, MOTHER, MUTATION, REGROWN, crossed_sources, spliced_sources
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.trace import Event, Note, read_notes
 from evoscope.engine.runs.past import Cursor, Past
@@ -82,6 +82,14 @@ class Teller:
         numbers = value.ravel()
         return ", ".join(map(number, numbers[:MOST_TOLD])) + ", …" * (len(numbers) > MOST_TOLD)
 
+    def splice(self, note: Note) -> Json:
+        at, (old, new, after) = int(note.values["at"]), (note.values[name] for name in ("old", "new", "result"))
+        before = np.concatenate([after[:at], old, after[at + len(new) :]])
+        kept = np.repeat([MOTHER, -1, MOTHER], [at, len(old), len(before) - at - len(old)])
+        stages = ("before", before, kept), ("after", after, spliced_sources(note.values))
+        rows = [gene_row(name, self.space.spelled(row.astype(self.space.dtype)), of) for name, row, of in stages]
+        return {"kind": "genomes", "rows": rows, "cuts": []}
+
     def tell(self, note: Note) -> Json:
         kinds = {name: kind for event in note.events for name, kind in event.fields.items()}
         values = {name: self.shown(note.values[name], kind) for name, kind in kinds.items()}
@@ -94,7 +102,7 @@ class Teller:
             "line": event.line,
             "text": " ".join(event.sentence.format(**words) for event in note.events),
             "values": {name: _plain(value) for name, value in values.items() if value.size <= MOST_DRAWN},
-            "figure": _figure(note, kinds, values),
+            "figure": self.splice(note) if event in (GRAFTED, REGROWN) else _figure(note, kinds, values),
         }
 
 
@@ -123,7 +131,7 @@ def _figure(note: Note, kinds: dict[str, str], values: Json) -> Json | None:
 
 
 def gene_row(label: str, genome: Any, sources: Any) -> Json:
-    genes = [number(gene) for gene in genome[:MOST_DRAWN]]
+    genes = [str(gene) if isinstance(gene, str) else number(gene) for gene in genome[:MOST_DRAWN]]
     return {"label": label, "genes": genes, "sources": sources[:MOST_DRAWN].tolist(), "more": len(genome) - len(genes)}
 
 
