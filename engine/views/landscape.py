@@ -107,6 +107,7 @@ class LandscapeObserver(Observer):
         # Shades follow rank, not value, or one steep corner would flatten all the rest.
         shade = np.where(defined, 255 - 254 * np.searchsorted(known, costs) / max(len(known), 1), 0).astype(np.uint8)
         x, y = (axis(f"x{j + 1}", box.low[j], box.high[j]) for j in axes)
+        excluded = "undefined" if problem.ceiling() == np.inf else "infeasible or undefined"
         stride = math.ceil(side / 96)
         surface = {"x": xs[::stride], "y": ys[::stride], "z": values[::stride, ::stride]}
         return {
@@ -114,6 +115,6 @@ class LandscapeObserver(Observer):
             "y": y,
             "layers": [layer("image", cells=shade, palette="land", x=x["range"], y=y["range"], smooth=True)],
             "scale": {"title": "", "palette": "land", "low": "worse", "high": "better"},
-            "keys": [] if defined.all() else [{"label": "undefined", "colour": "undefined"}],
+            "keys": [] if defined.all() else [{"label": excluded, "colour": "undefined"}],
             "surface": surface | {"shade": shade[::stride, ::stride]},
         }
