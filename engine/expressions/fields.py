@@ -29,6 +29,11 @@ def blaming(field: str, preface: str = "") -> Iterator[None]:
         raise Refusal(preface + refusal.reason, field) from None
 
 
+def caption(expression: str) -> str:
+    text = " ".join(expression.split())
+    return text if len(text) <= 48 else f"{text[:46]}…"
+
+
 def _pieces(text: str) -> list[str]:
     """Cut at commas, semicolons and ends of lines, but not inside brackets."""
     pieces, depth = [""], 0

@@ -8,12 +8,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from evoscope.engine.core.arrays import Array
+from evoscope.engine.problems.programs import ProgramProblem
 from evoscope.engine.runs.history import headings
 from evoscope.engine.runs.past import Past
 
 
-def _cell(value: float) -> str:
+def _cell(value: float | str) -> str:
     """Every digit, so that the number reads back exactly. An undefined one is empty."""
+    if isinstance(value, str):
+        return f"({value})" if value.startswith("-") else value  # Or a spreadsheet would compute it.
     return repr(value + 0.0).removesuffix(".0") if math.isfinite(value) else ""
 
 
@@ -32,6 +35,9 @@ def population_csv(past: Past) -> str:
     if problem is None:
         tables = {f"{name}_": array for name, array in arrays.items() if array.ndim == 2}
         names, values = ["individual"], []
+    elif isinstance(problem, ProgramProblem):
+        rows = zip(problem.values_of(arrays["costs"]).tolist(), map(problem.formula, arrays["genomes"]), strict=True)
+        return _csv(["individual", "value", "formula"], np.array([(i, *row) for i, row in enumerate(rows, 1)], object))
     else:
         tables = {"x": problem.representation().shown(arrays["genomes"])}
         names, values = ["individual", "value"], [problem.values_of(arrays["costs"])]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from textwrap import shorten
 from typing import Literal, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.parameters import parameter
 from evoscope.engine.core.random import Rng, counter_for
 from evoscope.engine.core.structs import Struct, launch
-from evoscope.engine.expressions.fields import Bounds, Conditions, blaming, box_of
+from evoscope.engine.expressions.fields import Bounds, Conditions, blaming, box_of, caption
 from evoscope.engine.expressions.grammar import Call, read_comparisons, read_formula
 from evoscope.engine.expressions.interpreter import new_interpreter, values_at
 from evoscope.engine.expressions.symbols import ABS, FIRST_CONSTANT, SYMBOL, Program
@@ -168,8 +167,7 @@ class Formula(RealProblem):
         return self.representation().length + len(_linked(self)[0].symbols)
 
     def label(self) -> str:
-        text = shorten(self.expression, 48, placeholder=" …")
-        return text if text != "…" else f"{self.expression.strip()[:46]} …"
+        return caption(self.expression)
 
     def notices(self) -> list[str]:
         edge = f"{self.sign * self.ceiling():.4g}"

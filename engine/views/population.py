@@ -6,7 +6,7 @@ from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.view import Moment, Panel
 from evoscope.engine.problems.bisection import Bisection
 from evoscope.engine.problems.real import RealProblem
-from evoscope.engine.views import curves, genomes, graph, individual, sammon, tour
+from evoscope.engine.views import curves, genomes, graph, individual, sammon, tour, tree
 from evoscope.engine.views.landscape import LandscapeObserver
 from evoscope.engine.views.scene import layer
 
@@ -30,6 +30,8 @@ def stage(problem: Any, columns: int = 13, rows: int = 2) -> Panel:
         return tour.panel(columns, rows)
     if isinstance(problem, Bisection):
         return graph.panel(columns, rows)
+    if problem.representation().kind == "trees":
+        return tree.panel(columns, rows)
     return genomes.panel(columns, rows)
 
 

@@ -1,0 +1,110 @@
+"""How well programs reproduce their examples, and how large they grow."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from evoscope.engine.core.arrays import Array
+from evoscope.engine.core.parameters import Json
+from evoscope.engine.core.view import Focus, Moment, Observer, Panel
+from evoscope.engine.expressions.symbols import END
+from evoscope.engine.problems.parity import Parity
+from evoscope.engine.views import curves, individual, sammon, tree
+from evoscope.engine.views.scene import axis, layer, single_precision
+from evoscope.engine.views.tree import in_focus
+
+MOST_POINTS = 1000
+CURVE_POINTS = 300
+
+
+def _padded(title: str, values: Array, share: float) -> Json:
+    margin = share * np.ptp(values)
+    return axis(title, values.min() - margin, values.max() + margin)
+
+
+class Fit(Observer):
+    """With one input, the model's curve among the examples. With more, predicted against actual."""
+
+    Options = Focus
+
+    def draw(self, moment: Moment) -> Json:
+        problem, (genome, caption) = moment.problem, in_focus(moment, self.options.focus)
+        inputs, targets = problem.examples().inputs[:MOST_POINTS], problem.examples().targets[:MOST_POINTS]
+        if inputs.shape[1] == 1:
+            x, y = _padded("x1", inputs, 0.04), _padded("output", targets, 0.15)
+            grid = np.linspace(x["range"][0], x["range"][1], CURVE_POINTS)[:, None]
+            line = np.column_stack([grid, problem.predict(genome, grid)])
+            points, labels = np.column_stack([inputs, targets]), ("model", "example")
+        else:
+            x, y = _padded("target", targets, 0.1), _padded("predicted", targets, 0.1)
+            line = np.column_stack([x["range"], y["range"]])
+            points, labels = np.column_stack([targets, problem.predict(genome, inputs)]), ("perfect", "example")
+        layers = [
+            layer("points", labels[1], xy=points, colour=0, size=0.9),
+            layer("paths", labels[0], xy=line[None], colour=1),
+        ]
+        return {"x": x, "y": y, "layers": layers, "note": caption.partition(":")[0]}
+
+
+class TruthTable(Observer):
+    """A Karnaugh map: neighbouring cells differ in one input, so parity is a chessboard."""
+
+    Options = Focus
+
+    def draw(self, moment: Moment) -> Json:
+        problem, (genome, caption) = moment.problem, in_focus(moment, self.options.focus)
+        examples, low_bits = problem.examples(), (problem.bits + 1) // 2
+        down, across = (np.arange(2**bits) for bits in (problem.bits - low_bits, low_bits))
+        rows = (down ^ down >> 1)[:, None] << low_bits | across ^ across >> 1
+        outputs = problem.predict(genome, examples.inputs)[rows]
+        wrong = np.argwhere(outputs != examples.targets[rows])[:, ::-1] + np.array(
+            [0.8, 0.25] if len(down) < 8 else 0.5
+        )
+        x, y = axis("", 0, len(across)), axis("", len(down), 0)
+        layers = [
+            layer("image", cells=outputs.astype(np.uint8), palette="bits", x=x["range"], y=y["range"][::-1]),
+            layer("points", "wrong", xy=wrong, colour=1, size=1.3),
+        ]
+        keys = [{"label": "0", "colour": "zero"}, {"label": "1", "colour": "one"}]
+        return {"x": x, "y": y, "bare": True, "layers": layers, "keys": keys, "note": caption}
+
+
+class SizeAndError(Observer):
+    def draw(self, moment: Moment) -> Json:
+        sizes, costs = (moment.arrays["genomes"] != END).sum(axis=1), moment.arrays["costs"]
+        defined = np.sort(costs[np.isfinite(costs)])
+        top = 1.1 * defined[int(0.9 * len(defined))] if len(defined) else 0  # A few wild trees would flatten the rest.
+        top = top or 1.0
+        places = np.column_stack([sizes, np.minimum(costs, top)])
+        return {
+            "x": axis("nodes", 0, 25 * (sizes.max() // 25 + 1), whole=True),
+            "y": axis("value", -0.04 * top, 1.04 * top),
+            "layers": [layer("points", xy=single_precision(places), colour=0, size=1.8, numbered=True)],
+            "note": f"{beyond:,} beyond the top edge" if (beyond := int((costs > top).sum())) else "",
+        }
+
+
+def panels(problem: Any) -> list[Panel]:
+    lines = [
+        {"column": "mean_size", "label": "mean", "colour": 0},
+        {"column": "best_size", "label": "best", "colour": 1},
+    ]
+    size = {"y": "nodes", "lines": lines, "bottom": 0}
+    fitness = curves.fitness(problem, 6)
+    if isinstance(problem, Parity):
+        fitness = replace(fitness, settings=fitness.settings | {"y": "wrong rows", "log": False})
+        fit = Panel("fit", "scene", "Truth table", "The outputs. Parity is a chessboard.", TruthTable, columns=6)
+    else:
+        fitness = replace(fitness, settings=fitness.settings | {"y": "RMSE"})
+        fit = Panel("fit", "scene", "Fit", "The model beside the examples.", Fit, columns=6)
+    return [
+        tree.panel(12, 2),
+        fit,
+        fitness,
+        Panel("population", "scene", "Population", "Point at a dot to see its tree.", SizeAndError, columns=6),
+        Panel("size", "series", "Size", "Growth without progress is bloat.", columns=6, settings=size),
+        individual.panel(),
+        sammon.panel(problem, 12),
+        curves.diversity(problem, 12),
+    ]
