@@ -27,7 +27,9 @@ class Graph:
 
 
 def _whole_numbers(line: int, content: str) -> list[int]:
-    words = content.split()
+    words = content.split(maxsplit=MOST_VERTICES)
+    if len(words) > MOST_VERTICES:
+        raise Refusal(f"line {line} has more numbers than a graph can have vertices, {MOST_VERTICES:,}.")
     for word in words:
         if not (word.isdecimal() and len(word) < 19):
             raise Refusal(f"line {line}: {quoted(word)} is not a whole number, as the METIS format needs.")
@@ -47,7 +49,7 @@ def _header(line: int, content: str) -> tuple[int, int]:
 
 def read_metis(text: str) -> Graph:
     """An empty line is a vertex without edges. Such lines may be missing at the end."""
-    numbered = enumerate(map(str.strip, StringIO(text, newline=None)), 1)
+    numbered = enumerate(map(str.strip, StringIO(text.rstrip(), newline=None)), 1)
     lines = ((line, content) for line, content in numbered if not content.startswith("%"))
     if not (first := next((entry for entry in lines if entry[1]), None)):
         raise Refusal("the file is empty, or is not text.")

@@ -63,6 +63,8 @@ def _entries(text: str, most: int) -> Entries:
             _check_keyword(keyword, value, line, most)
         elif content and section:
             section.lines.append((line, content))
+            if len(section.lines) > most and section is not entries.get("EDGE_WEIGHT_SECTION"):
+                raise Refusal(f"line {line}: there can be at most {most:,} cities, and this file lists more.")
     return entries
 
 
