@@ -1,5 +1,6 @@
 """Kernels: functions compiled by numba and cached on disk."""
 
+import contextlib
 import hashlib
 import importlib
 import threading
@@ -93,10 +94,9 @@ class Compiler:
         """A Python entry point, which does not check its arguments' types, and the native address."""
         key = dispatcher, signature
         if (found := self._ready.get(key)) is None:
-            try:
-                with event.install_listener("numba:compile", _CacheOnly()):
-                    dispatcher.compile(signature)
-            except _CacheMissError:
+            with contextlib.suppress(_CacheMissError), event.install_listener("numba:compile", _CacheOnly()):
+                dispatcher.compile(signature)
+            if signature not in dispatcher.overloads:
                 self.on_miss(dispatcher.__module__, dispatcher.__qualname__, signature)
             entry = dispatcher.compile(signature)
             result = dispatcher.overloads[signature]

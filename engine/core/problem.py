@@ -60,6 +60,10 @@ class Problem(Component):
     def solution_text(self, arrays: dict[str, Array]) -> str:
         return self.representation().text(arrays["best_genome"])
 
+    def traits(self, genomes: Array) -> dict[str, Array]:
+        """Numbers that belong beside each genome's value."""
+        return {}
+
     def hides_values(self) -> bool:
         """Whether an algorithm may only compare them."""
         return False
@@ -137,8 +141,8 @@ POPULATION_COLUMNS = ("best_ever", "best", "mean", "spread", "diversity")
 
 
 @kernel
-def measure_population(problem: Struct, genomes: Array, costs: Array, row: Array) -> None:
-    """Fill in POPULATION_COLUMNS, over the individuals whose value is defined."""
+def measure_costs(problem: Struct, costs: Array, row: Array) -> int:
+    """Fill in the first four POPULATION_COLUMNS, over the individuals whose value is defined, and count those."""
     count, total, squares, lowest = 0, 0.0, 0.0, np.inf
     for i in range(len(costs)):
         if costs[i] < np.inf:
@@ -152,4 +156,10 @@ def measure_population(problem: Struct, genomes: Array, costs: Array, row: Array
     row[1] = problem.sign * lowest if count else np.nan
     row[2] = problem.sign * mean
     row[3] = np.sqrt(squares / count)
+    return count
+
+
+@kernel
+def measure_population(problem: Struct, genomes: Array, costs: Array, row: Array) -> None:
+    measure_costs(problem, costs, row)
     row[4] = problem.diversity(genomes)

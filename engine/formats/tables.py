@@ -40,7 +40,8 @@ def population_csv(past: Past) -> str:
         return _csv(["individual", "value", "formula"], np.array([(i, *row) for i, row in enumerate(rows, 1)], object))
     else:
         tables = {"x": problem.representation().shown(arrays["genomes"])}
-        names, values = ["individual", "value"], [problem.values_of(arrays["costs"])]
+        traits = problem.traits(arrays["genomes"])
+        names, values = ["individual", "value", *traits], [problem.values_of(arrays["costs"]), *traits.values()]
     names += [f"{stem}{j + 1}" for stem, table in sorted(tables.items()) for j in range(table.shape[1])]
     columns = [table for _, table in sorted(tables.items())]
     return _csv(names, np.column_stack([np.arange(1.0, len(columns[0]) + 1), *values, *columns]))

@@ -19,6 +19,8 @@ class Individual(Observer):
         genes = moment.problem.representation().text(genomes[focus - 1, :MOST_GENES])
         if isinstance(problem := moment.problem, RealProblem) and problem.coding != "real":
             genes = f"{problem.box().text(problem.points(genomes[focus - 1 : focus])[0, :MOST_GENES])} from {genes}"
+        traits = moment.problem.traits(genomes[focus - 1 : focus])
+        value += "".join(f" · {name} {number(values[0])}" for name, values in traits.items())
         return {"title": f"#{focus} · value {value}", "text": genes + "…" * (genomes.shape[1] > MOST_GENES)}
 
 

@@ -40,6 +40,7 @@ function read() {
     },
     palettes: {
       value: palette(stops("value-ramp"), token("muted")),
+      sparse: palette(stops("value-ramp"), token("paper")),
       land: palette(stops("land-ramp"), token("undefined")),
       bits: palette([token("zero"), token("one")], token("zero"), token("one")),
     },

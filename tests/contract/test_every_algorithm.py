@@ -81,7 +81,8 @@ def test_a_budget_ends_the_run_between_steps(name):
 def test_a_population_has_exactly_its_size(name, size):
     algorithm = {"name": name, "population": size} | ({"neighbours": 3} if name == "boids" else {})
     run = Run(EXAMPLES[name] | {"algorithm": algorithm}).advance(3)
-    assert len(population_csv(run.past()).splitlines()) == 1 + size
+    rows = len(population_csv(run.past()).splitlines()) - 1
+    assert (run.evaluations / 4 if name == "map-elites" else rows) == size  # An archive's rows are its cells.
 
 
 @pytest.mark.parametrize("name", SPECS)

@@ -92,6 +92,7 @@ function paths(brush, axes, layer, xy) {
     brush.beginPath();
     for (let i = 2 * path * length; i < 2 * (path + 1) * length; i += 2) brush.lineTo(axes.px(xy[i]), axes.py(xy[i + 1]));
     brush.stroke();
+    if (layer.filled) Object.assign(brush, { globalAlpha: 0.12 }).fill();
   }
 }
 
@@ -141,6 +142,7 @@ function labels(brush, axes, layer, xy) {
 
 const PAINTERS = {
   labels,
+  targets() {}, // Points that can be picked but are not drawn.
   points,
   darts,
   paths,
