@@ -34,7 +34,7 @@ def draw_rotation(rng: Rng, axes: Array) -> None:
 @lru_cache(maxsize=16)
 def rotation(dimensions: int, instance: int) -> Array:
     axes = np.empty((dimensions, dimensions))
-    launch(draw_rotation, Rng(counter=counter_for(instance, "rotation")), axes)
+    launch(draw_rotation, Rng(counter=counter_for(instance, "turn")), axes)
     return axes
 
 

@@ -11,7 +11,7 @@ def fitness(problem: Problem, columns: int) -> Panel:
         {"column": "mean", "label": "mean ± sd", "colour": 0, "spread": "spread"},
     ]
     optimum, falling = problem.optimum(), problem.direction == "min"
-    is_positive = falling and optimum == 0 and problem.is_steady()  # Noise takes values below the optimum.
+    is_positive = falling and optimum == 0 and not getattr(problem, "noise", 0)  # Noise goes below the optimum.
     settings = {"y": "value", "lines": lines, "goal": optimum, "log": is_positive}
     explanation = f"{'Lower' if falling else 'Higher'} is better. When the mean meets the best, the search has settled."
     return Panel("fitness", "series", "Fitness", explanation, columns=columns, settings=settings)
