@@ -23,11 +23,11 @@ def dot(a: Array, b: Array) -> float:
 
 
 @kernel
-def combine(target: Array, weights: Array, rows: Array) -> None:
-    """The weighted sum of the first rows, one for each weight."""
+def combine(target: Array, weights: Array, rows: Array, chosen: Array) -> None:
+    """The weighted sum of the chosen rows."""
     fill(target, 0.0)
     for i in range(len(weights)):
-        add_scaled(target, weights[i], rows[i])
+        add_scaled(target, weights[i], rows[chosen[i]])
 
 
 @kernel
