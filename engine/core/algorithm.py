@@ -1,5 +1,6 @@
 """What an algorithm declares. Everything else, from forms to rewind, is derived from it."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -119,7 +120,8 @@ class Optimiser(Algorithm):
 
     def is_sound(self, problem: Problem, arrays: dict[str, Array]) -> bool:
         space = problem.representation()
-        return space.is_valid(arrays["genomes"]) and space.is_valid(arrays["best_genome"][None])
+        has_no_best = arrays["best_cost"] == math.inf and not arrays["best_genome"].any()
+        return space.is_valid(arrays["genomes"]) and (has_no_best or space.is_valid(arrays["best_genome"][None]))
 
     def check(self, problem: Problem) -> None:
         space = problem.representation()

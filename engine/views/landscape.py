@@ -65,8 +65,10 @@ class LandscapeObserver(Observer):
         return single_precision(np.concatenate([points, values], axis=-1))
 
     def draw(self, moment: Moment) -> Json:
-        problem = moment.problem
-        best = problem.points(moment.arrays["best_genome"][None])[0]
+        problem, arrays = moment.problem, moment.arrays
+        has_best = np.isfinite(arrays["best_cost"])  # Not while every point so far was undefined or infeasible.
+        leader = arrays["best_genome"] if has_best else arrays["genomes"][arrays["costs"].argmin()]
+        best = problem.points(leader[None])[0]
         if self.backdrop is None or self._is_outdated(moment, best):
             self.through, self.drawn_at = best, moment.step
             self.backdrop = self._graph(moment) if len(best) == 1 else self._map(moment)
@@ -74,7 +76,8 @@ class LandscapeObserver(Observer):
                 self.backdrop["place"] = {"genome": best, "axes": self.axes(moment)}
         sliced = f"A slice of {len(best)} dimensions through the best point of step {self.drawn_at:,}"
         note = " · ".join(filter(None, [sliced if len(best) > 2 else "", self.remark(moment)]))
-        return {"backdrop": self.backdrop, "layers": self.layers(moment), "note": note}
+        layers = [marks for marks in self.layers(moment) if has_best or marks["label"] != "best ever"]
+        return {"backdrop": self.backdrop, "layers": layers, "note": note}
 
     def _is_outdated(self, moment: Moment, best: Array) -> bool:
         if moment.problem.is_moving():

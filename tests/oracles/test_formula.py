@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evoscope.engine import Refusal, Run, Spec
+from evoscope.engine.formats.run_file import read_run, write_run
+from evoscope.engine.formats.verify import admitted
 from evoscope.engine.problems.formula import Formula
 from evoscope.engine.problems.functions import Rosenbrock
 from evoscope.engine.runs.explain import explain
@@ -237,3 +239,10 @@ class TestEveryAlgorithm:
         found = run(algorithm, constraints=["x1 >= 1", "x1 <= 0"])
         assert found.best is found.solution is None
         assert any("No feasible solution" in notice for notice in found.past().notices())
+
+    def test_a_run_without_a_best_draws_none_and_can_be_imported(self, algorithm):
+        found = run(algorithm, 1000, bounds=[2, 3], constraints="x1 < 0")
+        assert admitted(read_run(write_run("run", found.past())).past).head.digest == found.digest
+        stage = found.spec.algorithm.panels(found.spec.problem)[0]
+        picture = stage.observer(stage.observer.Options()).draw(Cursor().moment(found.past()))
+        assert "best ever" not in [marks["label"] for marks in picture["layers"]]
