@@ -1,6 +1,7 @@
 """Runs a program on many points at once: each symbol is one loop over a row of values, which vectorises."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from evoscope.engine.expressions import symbols as s
 from evoscope.engine.expressions.symbols import Program
 
 CACHE_LINE = 8  # In numbers.
+QUICK = (s.ADD, s.SUBTRACT, s.MULTIPLY, s.DIVIDE, s.NEGATE, s.SQUARE, s.ABS, *s.GATES.values())
+EFFORTS = dict.fromkeys(QUICK, 1) | dict.fromkeys((s.SQRT, s.EXP, s.LOG, s.SIN, s.COS), 5)
+RARE_EFFORT = 30  # The other functions take one number at a time.
 
 
 @kernel
@@ -155,6 +159,11 @@ def _run(machine: Struct, program: Array, count: int) -> int:
             stack[top] = own + np.uint64(second == own)
             _apply(machine, symbol, rows[stack[top]][:lanes], rows[first], rows[second])
     return int(np.int64(stack[1]))
+
+
+def effort(symbols: Iterable[int]) -> int:
+    """Roughly how many additions they are worth."""
+    return sum(EFFORTS.get(symbol, RARE_EFFORT if symbol < s.FIRST_VARIABLE else 1) for symbol in symbols)
 
 
 def new_interpreter(variables: int, constants: Array, stack_height: int, lanes: int) -> Struct:

@@ -16,7 +16,7 @@ from evoscope.engine.core.random import Rng, counter_for
 from evoscope.engine.core.structs import Struct, launch
 from evoscope.engine.expressions.fields import Bounds, Conditions, blaming, box_of, caption
 from evoscope.engine.expressions.grammar import Call, read_comparisons, read_formula
-from evoscope.engine.expressions.interpreter import new_interpreter, values_at
+from evoscope.engine.expressions.interpreter import effort, new_interpreter, values_at
 from evoscope.engine.expressions.symbols import ABS, FIRST_CONSTANT, SYMBOL, Program
 from evoscope.engine.expressions.translation import MOST_SYMBOLS, translate, variables_needed
 from evoscope.engine.problems.real import RealProblem
@@ -164,7 +164,7 @@ class Formula(RealProblem):
         return _task_of(self).ceiling
 
     def work(self) -> int:
-        return self.representation().length + len(_linked(self)[0].symbols)
+        return self.representation().length + effort(_linked(self)[0].symbols.tolist())
 
     def label(self) -> str:
         return caption(self.expression)
@@ -176,7 +176,7 @@ class Formula(RealProblem):
 
     def heights(self, points: Array, step: int = 0) -> Array:
         heights = super().heights(points, step)
-        return np.where(self.sign * heights < self.ceiling(), heights, np.nan) if self.constraints else heights
+        return np.where(_task_of(self).violations(points) == 0, heights, np.nan) if self.constraints else heights
 
     def data(self) -> Struct:
         task, (joined, starts, stack_height) = _task_of(self), _linked(self)

@@ -11,12 +11,11 @@ from evoscope.engine.core.errors import Refusal, quoted, suggestion
 from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.structs import Struct
 from evoscope.engine.expressions import symbols as s
-from evoscope.engine.expressions.interpreter import new_interpreter, values_at
+from evoscope.engine.expressions.interpreter import effort, new_interpreter, values_at
 from evoscope.engine.expressions.tokens import PLAIN, SYNONYMS
 from evoscope.engine.representations.trees import CONSTANTS, MOST_NODES, Trees
 
-QUICK = {s.ADD, s.SUBTRACT, s.MULTIPLY, s.DIVIDE, s.SQUARE, s.ABS, *s.GATES.values()}
-VECTORISED = QUICK | {s.SQRT, s.EXP, s.LOG, s.SIN, s.COS}
+USUAL_WORK = 20  # For a large tree of quick functions, on one example.
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,8 @@ class ProgramProblem(Problem):
         return 0.0
 
     def work(self) -> int:
-        functions = set(self.function_symbols())
-        effort = 20 if functions <= QUICK else 60 if functions <= VECTORISED else 400  # For a large tree.
-        return MOST_NODES + effort * len(self.examples().targets)
+        functions = self.function_symbols()
+        return USUAL_WORK * len(self.examples().targets) * effort(functions) // len(functions)
 
     def interpreter(self) -> Struct:
         """With the examples' inputs in place."""
