@@ -11,7 +11,7 @@ from evoscope.engine.runs.catalogue import catalogue, describe_parameters
 PAGE = Path(__file__).with_name("catalogue.md")
 OPENING = """# Catalogue
 
-Every algorithm, problem, operator and stop rule. `make reference` writes this page from the code.
+Every algorithm, problem, operator, stop rule and study. `make reference` writes this page from the code.
 
 A parameter marked *live* can change during a run. An operator is given by its name, as in `"selection": "roulette"`,
 or with parameters, as in `"selection": {"name": "tournament", "size": 4}`. An operator that is left out is the usual
@@ -86,10 +86,32 @@ def operators() -> list[str]:
     return lines
 
 
+def studies(entries: list[dict]) -> list[str]:
+    lines = ["## Studies", ""]
+    for entry in entries:
+        lines += [
+            f"### `{entry['name']}`: {entry['title']}",
+            "",
+            "\n\n".join(entry["text"]),
+            "",
+            *table(entry["parameters"]),
+        ]
+    return lines
+
+
 def page() -> str:
     entries = catalogue()
     stop = ["## Stop rules", "", "The first rule that is met ends the run.", "", *table(entries["stop"])]
-    return "\n".join([OPENING, *algorithms(entries["algorithms"]), *problems(entries["problems"]), *operators(), *stop])
+    return "\n".join(
+        [
+            OPENING,
+            *algorithms(entries["algorithms"]),
+            *problems(entries["problems"]),
+            *operators(),
+            *stop,
+            *studies(entries["studies"]),
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from dash import _dash_renderer, dcc, html
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
-from evoscope.frontend import dialogs, fields, home, new_run, run_page, shared_link
+from evoscope.frontend import dialogs, fields, home, new_run, run_page, shared_link, study_page
 from evoscope.frontend.widgets import Json
 
 STYLES = ("theme", "pages", "panels", "dialogs")
@@ -63,9 +63,10 @@ def mount_dashboard(server: FastAPI, catalogue: Json) -> None:
     dash.register_page("new", "/new", title="New run · Evoscope", layout=partial(new_run.layout, catalogue))
     dash.register_page("run", path_template="/runs/<runs>", title="Run · Evoscope", layout=run_page.layout)
     dash.register_page("compare", "/compare", title="Compare · Evoscope", layout=run_page.layout)
+    dash.register_page("study", path_template="/studies/<name>", title="Study · Evoscope", layout=study_page.layout)
     dash.register_page("open", "/open", title="A shared run · Evoscope", layout=shared_link.layout)
     dash.register_page("not_found_404", title="Evoscope", layout=_not_found)
-    for module in (fields, home, new_run, run_page):
+    for module in (fields, home, new_run, run_page, study_page):
         module.add_callbacks(app, catalogue)
     frame = [dash.page_container, dmc.NotificationContainer(id="toasts", position="bottom-center"), dialogs.keys()]
     app.layout = dmc.MantineProvider(frame, theme=THEME, defaultColorScheme="auto")

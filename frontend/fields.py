@@ -23,6 +23,11 @@ def field_id(form: Any, path: Any = ALL, when: Any = ALL, role: Any = ALL) -> Js
     return {"form": form, "path": path, "when": when, "role": role}
 
 
+def _listed(value: Any) -> str:
+    is_flat = isinstance(value, list) and not any(isinstance(part, list | dict) for part in value)
+    return ", ".join(map(str, value)) if is_flat else json.dumps(value)
+
+
 def _input(parameter: Json, identity: Json, value: Any, **look: Any) -> Any:
     look |= {"id": identity, "size": "xs"}
     if "choices" in parameter:
@@ -38,7 +43,7 @@ def _input(parameter: Json, identity: Json, value: Any, **look: Any) -> Any:
     if parameter["type"] == "file":
         choose, clear = tool("Choose a file", "upload", "upload"), tool("Use no file", "clear", "close")
         look |= {"readOnly": True, "leftSection": choose, "rightSection": clear, "leftSectionPointerEvents": "all"}
-    text = value if isinstance(value, str) else "" if value in (None, []) else json.dumps(value)
+    text = value if isinstance(value, str) else "" if value in (None, []) else _listed(value)
     return dmc.TextInput(value=text, spellCheck=False, autoComplete="off", **look)
 
 
@@ -55,8 +60,15 @@ def _field(form: str, path: str, parameter: Json, value: Any, when: Json) -> Any
     marks = data(of=form, inputs=[part.id for part in inputs])
     if "makes" in parameter:
         marks |= data(built=value)
-    board = [html.Div(className="board")] if kind == "points" else []
-    return html.Div([*inputs, *board], className=f"field {kind}", title=parameter.get("description"), **marks)
+    is_hidden = kind == "object"  # Such as a run's recipe, which a link fills in.
+    board = [html.Div(className="board")] if kind == "points" and form == "new" else []
+    return html.Div(
+        [*inputs, *board],
+        className=f"field {kind}",
+        style={"display": "none"} if is_hidden else None,
+        title=parameter.get("description"),
+        **marks,
+    )
 
 
 def fields(
@@ -75,10 +87,14 @@ def fields(
         if parameter["type"] != "operator":
             made.append(_field(form, path, parameter, value, needs))
             continue
-        choices = [c for c in parameter["choices"] if not c["accepts"] or representation in c["accepts"]]
+        choices = [
+            c
+            for c in parameter["choices"]
+            if not representation or representation in (c["accepts"] or [representation])
+        ]
         value = values.get(parameter["name"]) or {}
         if value.get("name") not in (choice["name"] for choice in choices):
-            usual = ({"name": choice["name"]} for choice in choices if representation in choice["usual_for"])
+            usual = ({"name": choice["name"]} for choice in choices if representation in choice.get("usual_for", []))
             value = next(usual, parameter["default"])
         made.append(_field(form, f"{path}.name", parameter | {"choices": choices}, value["name"], needs))
         for choice in choices:

@@ -29,14 +29,21 @@ def layout(catalogue: Json, /, **_: str) -> Any:
         html.Ul(id="run-list", className="run-list"),
         html.A("HTTP API", href="/docs", className="aside-link"),
     ]
+    groups: dict[str, list[Any]] = {}
+    for study in catalogue["studies"]:
+        link = dcc.Link(study["title"], href=f"/studies/{study['name']}", title=study["summary"])
+        groups.setdefault(study["group"], []).append(html.Li(link))
+    studies = [html.Div([html.H3(group), html.Ul(links)]) for group, links in groups.items()]
+    aside = [
+        html.Section(runs, className="your-runs"),
+        html.Section([html.H2("Studies"), *studies], className="studies"),
+    ]
     return html.Div(
         [
             top_bar(
                 html.H1("Watch evolution at work", className="motto"), button("Open a file", "import", "upload"), new
             ),
-            html.Main(
-                [html.Div(gallery, className="gallery"), html.Aside(runs, className="your-runs")], className="home"
-            ),
+            html.Main([html.Div(gallery, className="gallery"), html.Aside(aside)], className="home"),
             dcc.Store(id="listed-runs"),
         ],
         key="home",

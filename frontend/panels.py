@@ -9,20 +9,25 @@ from evoscope.frontend.widgets import Json, button, data, item, menu, tool
 
 
 def _tools(panel: Json) -> list[Any]:
+    enlarge = tool("Fill the screen", "maximise", "expand")
+    if panel["kind"] == "table":
+        return [enlarge]
     saves = [item("Save as PNG", "save-picture", format="png", panel=panel["key"])]
     if panel["kind"] == "scene":
         tools = [tool("Zoom in", "zoom", "plus", by=2), tool("Zoom out", "zoom", "minus", by=0.5)]
         if panel["settings"].get("surface"):
             tools.insert(0, tool("As a surface", "toggle", text="3-D", setting="surface"))
-        saves.append(item("Record a video", "record", panel=panel["key"]))
+        saves += [] if panel.get("still") else [item("Record a video", "record", panel=panel["key"])]
     else:
         saves.append(item("Save as SVG", "save-picture", format="svg", panel=panel["key"]))
         tools = []
+    if study := panel["settings"].get("study"):
+        tools.append(tool("Put it to the test", "study", text="test", study=study))
     if panel["kind"] == "series":
         tools.append(tool("Logarithmic scale", "toggle", text="log", setting="log"))
         if panel["counts_evaluations"]:
             tools.append(tool("Evaluations along the bottom", "toggle", text="evals", setting="evaluations"))
-    return [*tools, menu(tool("Save", "", "download"), saves), tool("Fill the screen", "maximise", "expand")]
+    return [*tools, menu(tool("Save", "", "download"), saves), enlarge]
 
 
 def frame(panel: Json, runs: list[str], options: Json, shown: set[str], heading: Any = None) -> Any:
@@ -37,7 +42,7 @@ def frame(panel: Json, runs: list[str], options: Json, shown: set[str], heading:
             html.Div(className="inside"),
             html.P(panel["help"], className="help", title=panel["help"]),
         ],
-        className=f"panel {panel['kind']}",
+        className="panel",
         style={"--columns": panel["columns"], "--rows": panel["rows"]},
         **data(view=panel["id"], panel=panel),
     )

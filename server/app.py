@@ -12,7 +12,7 @@ from fastapi_offline import FastAPIOffline
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.catalogue import catalogue
 from evoscope.frontend.app import mount_dashboard
-from evoscope.server import drafts, inspection, routes
+from evoscope.server import drafts, inspection, routes, studies
 from evoscope.server.access import Guard
 from evoscope.server.faults import answer_refusals
 from evoscope.server.feeds import Feeds
@@ -40,6 +40,7 @@ def create_app(data: Path, host: str = "127.0.0.1", dashboard: bool = True) -> F
     app.include_router(routes.router)
     app.include_router(inspection.router)
     app.include_router(drafts.router)
+    app.include_router(studies.router)
 
     @app.get("/api/health")
     async def health() -> Json:

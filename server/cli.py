@@ -12,7 +12,10 @@ from platformdirs import user_data_path
 # Linear algebra here is small, and its idle threads would spin on the cores that runs need.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from evoscope.engine import Refusal
+from evoscope.engine import Refusal, Study
+from evoscope.engine.core.files import in_folder
+from evoscope.engine.core.study import settings_from_words
+from evoscope.engine.formats.reports import report_json
 from evoscope.engine.formats.spec_file import read_spec
 from evoscope.engine.runs.catalogue import catalogue as describe_catalogue
 from evoscope.server import terminal
@@ -59,8 +62,19 @@ def run(files: Annotated[list[Path], typer.Argument(metavar="SPEC...")], as_json
 
 
 @app.command()
+def study(
+    name: str,
+    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a study, and print its table."""
+    report = terminal.study_with_progress(Study.named(name, settings_from_words(settings or []), in_folder(Path())))
+    print(json.dumps(report_json(report), allow_nan=False) if as_json else terminal.table_of(report))
+
+
+@app.command()
 def catalogue(as_json: AsJson = False) -> None:
-    """List the algorithms and problems."""
+    """List the algorithms, problems and studies."""
     entries = describe_catalogue()
     print(json.dumps(entries) if as_json else terminal.listing(entries))
 

@@ -48,6 +48,7 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self.store = store = Store(folder)
         self.uploads, self.threads = Uploads(folder / "uploads"), Threads()
+        self.studies = 0  # How many are running.
         self.runs: dict[str, LiveRun] = {}
         for stored in store.runs():
             info = RunInfo.model_validate(stored.summary)

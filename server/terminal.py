@@ -5,9 +5,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from evoscope.engine import Refusal, Run, Spec
+from evoscope.engine import Refusal, Run, Spec, Study
 from evoscope.engine.core.parameters import Json
+from evoscope.engine.core.study import Report
 from evoscope.engine.formats import run_file
+from evoscope.engine.formats.reports import table_picture
 from evoscope.engine.formats.verify import verify
 
 REFRESH_SECONDS = 0.1
@@ -60,10 +62,26 @@ def report(run: Run) -> str:
     return "\n  ".join([*lines, f"digest    {run.digest}", *run.past().notices()])
 
 
+def study_with_progress(study: Study) -> Report:
+    with _progress() as progress:
+        task = progress.add_task(study.title, total=1)
+        for share, report in study.run():  # noqa: B007
+            progress.update(task, completed=share)
+        return report()
+
+
+def table_of(report: Report) -> str:
+    table = table_picture(report.rows)
+    lines = [table["columns"], *table["rows"]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
+    return "\n".join(filter(None, [*text, table["note"], report.remark]))
+
+
 def listing(catalogue: Json) -> str:
     return "\n\n".join(
-        "\n".join([kind.capitalize(), *(f"  {entry['name']:<16}{entry['summary']}" for entry in catalogue[kind])])
-        for kind in ("algorithms", "problems")
+        "\n".join([kind.capitalize(), *(f"  {entry['name']:<22}{entry['summary']}" for entry in catalogue[kind])])
+        for kind in ("algorithms", "problems", "studies")
     )
 
 

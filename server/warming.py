@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from evoscope.engine import Refusal, Run
+from evoscope.engine import Refusal, Run, Study
 from evoscope.engine.core.compiler import Signature, compiler, fill_cache
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.past import Cursor
@@ -75,6 +75,9 @@ class Warmer:
                 with contextlib.suppress(Refusal):  # Not every operator fits every problem of its kind.
                     if not self._closed:
                         exercise(spec)
+            for name, study in Study.members.items():
+                for settings in () if self._closed else study.trials:
+                    Study.named(name, settings).result()
         with self._child_lock:
             self._dismiss_child()
 

@@ -1,6 +1,8 @@
 """Parameters are declared once, as fields. Validation, forms, OpenAPI and the reference all come from them."""
 
+import importlib
 import inspect
+import pkgutil
 import re
 from typing import Any, ClassVar, Self, TypeVar, get_args
 
@@ -64,6 +66,12 @@ def as_refusal(fault: Any) -> Refusal:
         return Refusal("this is required.", ".".join(path))
     wanted = "should be a set of names and values" if fault["type"] in ("model_type", "dict_type") else fault["msg"]
     return Refusal(f"{wanted.removeprefix('Input ')}, not {quoted(fault['input'])}.", ".".join(path))
+
+
+def discover(package: str) -> None:
+    """Import each module of a package, so that its components join their families."""
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        importlib.import_module(f"{package}.{module.name}")
 
 
 class Parameters(BaseModel):
@@ -135,18 +143,30 @@ class Component(Parameters):
 
 
 class OneOf:
-    """`Annotated[Family, OneOf()]` is a field that holds any member of the family."""
+    """`Annotated[Family, OneOf()]` is a field that holds any member of the family, or one of those named."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+
+    def members(self) -> dict[str, Any]:
+        return {name: self.family.members[name] for name in self.names or self.family.members}
+
+    def _choose(self, given: Any) -> Component:
+        chosen = self.family.choose(given)
+        if self.names and chosen.name not in self.names:
+            raise _fault(f"'{chosen.name}' cannot be used here; choose from {', '.join(self.names)}.", "name")
+        return chosen
 
     def __get_pydantic_core_schema__(self, family: type[Component], _: Any) -> Any:
         self.family = family
         dump = core_schema.plain_serializer_function_ser_schema(lambda member: member.dump())
-        return core_schema.no_info_plain_validator_function(family.choose, serialization=dump)
+        return core_schema.no_info_plain_validator_function(self._choose, serialization=dump)
 
     def __get_pydantic_json_schema__(self, _: Any, __: Any) -> Json:
         choices = []
-        for name, member in self.family.members.items():
+        for name, member in self.members().items():
             schema = member.model_json_schema()
             properties = {"name": {"const": name}, **schema["properties"]}
             labels = {"title": member.title, "description": member.summary()}
             choices.append(schema | labels | {"properties": properties, "required": ["name"]})
-        return {"oneOf": [*choices, {"enum": list(self.family.members)}]}
+        return {"oneOf": [*choices, {"enum": list(self.members())}]}

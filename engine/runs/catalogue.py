@@ -1,11 +1,13 @@
 """Everything that can be run, described as JSON for forms and the reference."""
 
+from dataclasses import asdict
 from typing import Any
 
 from evoscope.engine.core.algorithm import Algorithm, Card
 from evoscope.engine.core.errors import Refusal
-from evoscope.engine.core.parameters import Component, Json, Parameters
+from evoscope.engine.core.parameters import Component, Json, OneOf, Parameters
 from evoscope.engine.core.problem import Problem
+from evoscope.engine.core.study import Study
 from evoscope.engine.core.view import Panel
 from evoscope.engine.runs.spec import Spec, Stop
 
@@ -27,12 +29,13 @@ def describe_parameters(model: type[Parameters]) -> list[Json]:
     described = []
     for name, schema in model.model_json_schema()["properties"].items():
         schema = schema.get("anyOf", [{}])[0] | schema
-        entry = {"name": name, "type": schema.get("format", schema.get("type"))} | {
+        entry = {"name": name, "type": schema.get("format", schema.get("type", "text"))} | {
             key: schema[key] for key in HINTS if key in schema
         }
         field = model.model_fields[name]
         if isinstance(field.default, Component):
-            members = [_describe(member) for member in field.default.members.values()]
+            choice = next(note for note in field.metadata if isinstance(note, OneOf))
+            members = [_describe(member) for member in choice.members().values()]
             entry |= {"type": "operator", "choices": members, "default": field.default.dump()}
         elif "enum" in schema:
             entry |= {"type": "choice", "choices": [{"name": c, "title": c.capitalize()} for c in schema["enum"]]}
@@ -84,12 +87,19 @@ def _describe_problem(problem: type[Problem]) -> Json:
     return _describe(problem) | {"representation": kind, "direction": problem().direction, "example": example}
 
 
+def _describe_study(study: type[Study]) -> Json:
+    text = [" ".join(paragraph.split()) for paragraph in (study.__doc__ or "").split("\n\n")]
+    about = {"group": study.group, "text": text, "tables": ["rows", *study.details]}
+    return _describe(study) | about | {"figures": [asdict(figure) for figure in study.figures]}
+
+
 def catalogue() -> Json:
     algorithms = sorted(Algorithm.members.values(), key=lambda a: (FAMILIES.index(a.family), a.name != "ga", a.name))
+    studies = sorted(Study.members.values(), key=lambda study: (study.group != "Schemata", study.place))
     return {
         "algorithms": [_describe_algorithm(algorithm) for algorithm in algorithms],
         "problems": [_describe_problem(problem) for problem in Problem.members.values()],
-        "studies": [],
+        "studies": [_describe_study(study) for study in studies],
         "lessons": [],
         "stop": describe_parameters(Stop),
         "seed": next(entry for entry in describe_parameters(Spec) if entry["name"] == "seed"),

@@ -1,8 +1,6 @@
 """The spec: everything that decides a run, but for its journal."""
 
-import importlib
 import math
-import pkgutil
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_serializer, model_validator
@@ -11,15 +9,14 @@ from evoscope.engine import algorithms, operators, problems, simulations
 from evoscope.engine.core.algorithm import Algorithm, Optimiser
 from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.files import DataFile
-from evoscope.engine.core.parameters import Json, OneOf, Parameters, parameter
+from evoscope.engine.core.parameters import Json, OneOf, Parameters, discover, parameter
 from evoscope.engine.core.problem import Problem
 
 MOST_STEPS = 10**9
 MOST_SEED = 2**53 - 1  # JavaScript's last exact integer.
 
 for _package in (operators, problems, algorithms, simulations):
-    for _module in pkgutil.iter_modules(_package.__path__):
-        importlib.import_module(f"{_package.__name__}.{_module.name}")
+    discover(_package.__name__)
 
 
 class Stop(Parameters):

@@ -1,6 +1,7 @@
 // Turns the inputs that Dash made from the catalogue into JSON, and puts errors beside them.
 
-import { setProps } from "./shell.mjs";
+import { call } from "./api.mjs";
+import { chooseFile, patiently, setProps } from "./shell.mjs";
 
 export const valueAt = (object, path) => path.split(".").reduce((part, key) => part?.[key], object);
 
@@ -19,7 +20,7 @@ function valueOf(id) {
   const { type, props = {} } = window.dash_component_api.getLayout(id) ?? {};
   if (id.role === "boolean") return Boolean(props.checked);
   if ((props.value ?? "") === "") return ["string", "text"].includes(id.role) && !props.placeholder ? "" : null;
-  if (["text", "points", "array"].includes(id.role)) return listOrText(props.value);
+  if (["text", "points", "array", "object"].includes(id.role)) return listOrText(props.value);
   return type === "NumberInput" ? Number(props.value) : props.value; // Mantine gives text for "0.50".
 }
 
@@ -35,6 +36,17 @@ export function nested(path, value, into = {}) {
   keys.slice(0, -1).reduce((part, key) => (part[key] ??= {}), into)[keys.at(-1)] = value;
   return into;
 }
+
+export const idIn = (control) => JSON.parse(control.closest("[data-inputs]").dataset.inputs)[0];
+
+export const fileActions = {
+  clear: (_, control) => setValue(idIn(control), null),
+  async upload(_, control) {
+    const file = await chooseFile();
+    const { name } = await patiently(call("POST", `/uploads?name=${encodeURIComponent(file.name)}`, file), "Uploading…");
+    setValue(idIn(control), name);
+  },
+};
 
 export class Form {
   // The form as it stands now.

@@ -6,10 +6,11 @@ import { homePage } from "./pages/home.mjs";
 import { newRunPage } from "./pages/new-run.mjs";
 import { fetchRuns, stagePage } from "./pages/runs.mjs";
 import { sharedLinkPage } from "./pages/shared-link.mjs";
+import { openStudy, studyPage } from "./pages/study.mjs";
 import { navigate, toast } from "./shell.mjs";
 import { toggleProjector } from "./theme.mjs";
 
-const PAGES = { home: homePage, new: newRunPage, runs: fetchRuns, stage: stagePage, open: sharedLinkPage };
+const PAGES = { home: homePage, new: newRunPage, runs: fetchRuns, stage: stagePage, open: sharedLinkPage, study: openStudy, figures: studyPage };
 const KEYS = { "?": "keys", p: "projector" };
 const ACTIONS = {
   go: ({ to }) => navigate(to),
@@ -73,7 +74,7 @@ addEventListener("error", (event) => event.error instanceof Refused && guarded((
 
 // Dash calls this with the ids of the inputs that have changed.
 export function inputsChanged(keys) {
-  for (const name of ["new", "knobs", "options", "transport"]) {
+  for (const name of ["new", "knobs", "options", "transport", "study"]) {
     const form = new Form(name);
     const changed = form.inputs.filter(({ key }) => keys.some((changedKey) => changedKey.startsWith(key)));
     if (!changed.length) continue;

@@ -5,12 +5,8 @@ import { remember, setProps, setText } from "./shell.mjs";
 import { onThemeChange } from "./theme.mjs";
 import { Transport } from "./transport.mjs";
 import { TransportBar } from "./transport-bar.mjs";
-import { Chart } from "./views/chart.mjs";
-import { Scene } from "./views/scene.mjs";
-import { Series } from "./views/series.mjs";
-import { Tip } from "./views/tip.mjs";
+import { renderersIn } from "./views/renderers.mjs";
 
-const RENDERERS = { scene: Scene, series: Series, chart: Chart, tip: Tip };
 const BAR_MS = 80;
 const CHART_MS = 150;
 // While a run plays, Plotly gets this share of the time. A stage that needs every frame leaves it less.
@@ -32,11 +28,7 @@ export class Stage {
     this.isSingle = runs.length === 1 && !layouts[0].frozen;
     this.transport = new Transport(this.sessions, null, () => this.#refresh());
     this.bar = new TransportBar(root, this.transport);
-    this.views = [...root.querySelectorAll("[data-panel][data-view]")].map((frame) => {
-      const panel = JSON.parse(frame.dataset.panel);
-      const sessions = this.sessions.filter((session) => panel.runs.includes(session.id));
-      return new RENDERERS[panel.kind](frame, panel, sessions, this);
-    });
+    this.views = renderersIn(root, (panel) => this.sessions.filter((session) => panel.runs.includes(session.id)), this);
     this.transport.seek(Number.isInteger(step) ? step : null);
     onThemeChange(() => this.views.forEach((view) => view.restyle()), signal);
     signal.addEventListener("abort", () => {

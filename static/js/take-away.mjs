@@ -1,7 +1,7 @@
 // Links, files, pictures and videos.
 
 import { get, Refused, request } from "./api.mjs";
-import { element, patiently, saveFile, toast, whole, withMemory } from "./shell.mjs";
+import { element, navigate, patiently, saveFile, toast, whole, withMemory } from "./shell.mjs";
 
 const VIDEO_TYPES = ["video/mp4;codecs=avc1", "video/webm"];
 
@@ -28,9 +28,9 @@ export function takeAwayActions(stage, signal) {
       saveFile(await answer.blob(), answer.headers.get("content-disposition").split('"')[1]);
     },
 
-    async "save-picture"({ panel, format }) {
-      const view = viewOf(panel);
-      saveFile(await view.picture(format), `${nameOf(view)}.${format}`);
+    async study({ study }) {
+      const run = await get(`/runs/${session.id}/recipe?step=${stage.transport.step}`);
+      navigate(withMemory(`/studies/${study}`, { run, schemata: stage.options.schemata }));
     },
 
     record({ panel }) {

@@ -82,6 +82,14 @@ def test_every_example_in_the_catalogue_is_a_spec_of_its_own_entry(evoscope):
     assert "royal-road" in evoscope("catalogue").stdout
 
 
+def test_study_prints_a_table_or_rows(evoscope):
+    settings = "study", "correlation-length", "bits=96", "k=95", "walks=1"
+    (row,) = json.loads(evoscope(*settings, "--json").stdout)["rows"]
+    assert row["tau"] == pytest.approx(0.5, abs=0.01)
+    assert evoscope(*settings).stdout.split()[:5] == ["k", "tau", "exact", "published", "95"]
+    assert "did you mean 'correlation-length'" in evoscope("study", "correlation").stderr
+
+
 def test_verify_gives_each_file_its_verdict(evoscope, tmp_path):
     past = Run(SPEC).advance().past()
     forged = replace(past, spec=past.spec.but(seed=9))

@@ -1,9 +1,9 @@
 // The form for a new run, which is checked and drawn as it is filled in.
 
-import { call, Refused, request } from "../api.mjs";
-import { Form, same, setValue } from "../forms.mjs";
+import { Refused, request } from "../api.mjs";
+import { fileActions, Form, idIn, same, setValue } from "../forms.mjs";
 import { readFrame } from "../frames.mjs";
-import { chooseFile, patiently, remember, remembered, setProps, setText, svg } from "../shell.mjs";
+import { patiently, remember, remembered, setProps, setText, svg } from "../shell.mjs";
 import { onThemeChange } from "../theme.mjs";
 import { Scene } from "../views/scene.mjs";
 import { startRun } from "./home.mjs";
@@ -15,8 +15,6 @@ function specOf(form) {
   const { problem, ...spec } = form.json;
   return problem?.name ? { problem, ...spec } : spec;
 }
-
-const idIn = (control) => JSON.parse(control.closest("[data-inputs]").dataset.inputs)[0];
 
 // A map on which each click adds a point.
 function drawBoard(board, value) {
@@ -99,12 +97,7 @@ export function newRunPage(root, signal) {
 
   const actions = {
     submit: () => startRun("/runs", specOf(new Form("new"))).catch(report),
-    clear: (_, control) => setValue(idIn(control), null),
-    async upload(_, control) {
-      const file = await chooseFile();
-      const { name } = await patiently(call("POST", `/uploads?name=${encodeURIComponent(file.name)}`, file), "Uploading…");
-      setValue(idIn(control), name);
-    },
+    ...fileActions,
   };
   return { forms: { new: changed }, actions };
 }

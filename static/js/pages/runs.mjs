@@ -8,6 +8,7 @@ import { explainActions } from "../sheets/explain.mjs";
 import { remembered, setProps } from "../shell.mjs";
 import { Stage } from "../stage.mjs";
 import { takeAwayActions } from "../take-away.mjs";
+import { panelActions } from "../views/renderers.mjs";
 
 const MOST_RUNS = 4;
 const KEYS = {
@@ -60,8 +61,6 @@ export function stagePage(root, signal) {
 
   const play = () => (!transport.isBehind && stage.sessions.every((session) => session.ended) ? goOn() : transport.play());
   const pause = () => (stage.freeze(), transport.pause());
-  const viewOf = (control) => stage.views.find((view) => view.frame.contains(control));
-  const restore = () => root.querySelector(".maximised")?.classList.remove("maximised");
   const edits = editing(stage, signal);
 
   const actions = {
@@ -74,10 +73,7 @@ export function stagePage(root, signal) {
     present: () => transport.seek(null),
     "top-speed": () => transport.setSpeed(transport.speed === "max" ? chosenSpeed() : "max"),
     "go-on": goOn,
-    zoom: ({ by }, control) => viewOf(control).zoomBy(+by),
-    toggle: ({ setting }, control) => viewOf(control).toggle(setting),
-    maximise: (_, control) => viewOf(control).frame.classList.toggle("maximised"),
-    restore,
+    ...panelActions(root, stage.views, stage.sessions[0].id),
     ...takeAwayActions(stage, signal),
     ...(stage.isSingle && { ...edits.actions, ...explainActions(stage), ...ancestryActions(stage) }),
   };

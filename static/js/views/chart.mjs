@@ -37,7 +37,8 @@ export class Chart extends Plot {
     const traces = picture.traces.map((trace) => ({
       x: trace.x,
       y: trace.y,
-      name: trace.name,
+      name: trace.name ?? "",
+      showlegend: Boolean(trace.name),
       type: trace.bars ? "bar" : "scatter",
       mode: trace.scatter ? "markers" : trace.markers || trace.x.length === 1 ? "lines+markers" : "lines",
       line: lineStyle(trace, trace.dash ? 0.7 : 1),
@@ -50,6 +51,8 @@ export class Chart extends Plot {
       this.table ??= this.inside.appendChild(element("div", { className: "table", tabIndex: 0 }));
       this.table.replaceChildren(tableOf(picture.table));
     }
-    this.showLegend(picture);
+    const named = picture.traces.filter((trace) => trace.name);
+    const keyOf = ({ name, colour, dash, scatter, bars }) => ({ label: name, colour, ...(scatter || bars ? { shape: bars ? "square" : "circle" } : { line: dash ?? "solid" }) });
+    this.showLegend({ keys: named.map(keyOf), ...picture });
   }
 }
