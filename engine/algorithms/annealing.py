@@ -1,0 +1,167 @@
+"""Simulated annealing."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from evoscope.engine.algorithms.walker import MOST_MOVES, WALK_COLUMNS, Walker, measure_walk, sweep
+from evoscope.engine.core.algorithm import Card
+from evoscope.engine.core.arrays import Array
+from evoscope.engine.core.compiler import inline, kernel
+from evoscope.engine.core.context import Context
+from evoscope.engine.core.maths import exp
+from evoscope.engine.core.parameters import OneOf, parameter
+from evoscope.engine.core.problem import Problem, evaluate
+from evoscope.engine.core.random import uniform
+from evoscope.engine.core.structs import Struct
+from evoscope.engine.core.trace import Event, note
+from evoscope.engine.core.view import Panel
+from evoscope.engine.operators.cooling import Cooling, Geometric
+from evoscope.engine.operators.walking import ACCEPTED, REFUSED, WORSENED, Walk, next_trial, settle
+from evoscope.engine.views import walks
+
+GAUGED_LOSSES = 30
+AUTOMATIC = -1.0
+
+TRIED = Event("move", "current:genome neighbour:genome", "{current} becomes {neighbour}.", "genomes")
+TAKEN = Event("accept", "value:cost old:cost", "Its value, {value}, is no worse than {old}: accepted.")
+_ODDS = "It is worse by {loss}. At T = {temperature} its chance is {chance}, and the draw is {draw}"
+RISKED = Event("risk", "loss temperature chance draw", f"{_ODDS}: accepted.")
+SPURNED = Event("refuse", "loss temperature chance draw", f"{_ODDS}: refused.")
+COOLED = Event("cool", "stage temperature", "After {stage} stages the temperature is {temperature}.")
+
+
+class Melt(Walk):
+    """The counts are floats, since nothing is indexed by them."""
+
+    share: float  # Of the first temperature.
+    stage: float
+    moves_in_stage: float
+    losses: float
+    mean_loss: float
+
+
+@inline
+def temperature(melt: Melt, annealing: Struct) -> float:
+    return float(melt.share * (melt.mean_loss if annealing.temperature == AUTOMATIC else annealing.temperature))
+
+
+@inline
+def gauge(melt: Melt, loss: float) -> None:
+    if melt.losses < GAUGED_LOSSES and loss < np.inf:
+        melt.losses += 1
+        melt.mean_loss += (loss - melt.mean_loss) / melt.losses
+
+
+@inline
+def is_below_exp(draw: float, x: float) -> bool:
+    """draw < exp(-x). Two bounds on the exponential decide most draws without it."""
+    return draw < 1 - x or (draw * (1 + x * (1 + 0.5 * x)) < 1 and draw < exp(-x))
+
+
+class SimulatedAnnealing(Walker):
+    """Accepts a worse neighbour now and then, and ever more rarely as the temperature falls.
+
+    Metropolis's rule, with one temperature for each stage of moves. Left on auto, the first temperature is the mean
+    loss of the first 30 worse moves, so that it suits values of any size. At temperature 0 this is a hill climber.
+    Each move is one evaluation, and a step is just a number of them: `moves_per_step` changes what is seen, never
+    the path.
+    """
+
+    name = "annealing"
+    title = "Simulated annealing"
+    citation = "Kirkpatrick, Gelatt and Vecchi (1983)"
+    needs_values = True
+    columns = (*WALK_COLUMNS, "temperature")
+    pseudocode: ClassVar = {
+        "move": "y = a random neighbour of x",
+        "accept": "if y is no worse than x: x = y",
+        "risk": "otherwise, with chance exp(−loss / T): x = y",
+        "refuse": "or else stay at x",
+        "cool": "at the end of a stage: lower T",
+    }
+
+    temperature: float | None = parameter(
+        None, "The first temperature, which cooling scales down.", 0, 1e100, live=True, main=True, blank="auto"
+    )
+    cooling: Annotated[Cooling, OneOf()] = parameter(Geometric(), "How the temperature falls.", live=True, main=True)
+    stage_moves: int | None = parameter(
+        None, "The moves at each temperature. Auto is two for each gene.", 1, 10**9, live=True, blank="auto"
+    )
+    moves_per_step: int | None = parameter(
+        None, "1 shows single moves. Auto is two for each gene.", 1, MOST_MOVES, live=True, main=True, blank="auto"
+    )
+
+    def automatic(self, problem: Problem) -> dict[str, int]:
+        return super().automatic(problem) | {"stage_moves": sweep(problem)}
+
+    def state(self, context: Context) -> Melt:
+        return Melt(**self.walk(context), share=1.0, stage=0.0, moves_in_stage=0.0, losses=0.0, mean_loss=0.0)
+
+    def setup(self, context: Context) -> Struct:
+        return self.wire(context, temperature=AUTOMATIC if self.temperature is None else abs(self.temperature))
+
+    def panels(self, problem: Problem) -> list[Panel]:
+        return [*walks.panels(problem, walks.temperature(columns=5)), walks.acceptance(columns=13, worsens=True)]
+
+    @staticmethod
+    @kernel
+    def step(melt: Melt, annealing: Struct) -> None:
+        for _ in range(annealing.moves_per_step):
+            trial, cost = next_trial(melt)
+            annealing.move(trial[0])
+            note(annealing.trace, TRIED, melt.genomes[0], trial[0])
+            evaluate(annealing.problem, trial, cost)
+
+            if cost[0] <= melt.costs[0]:
+                note(annealing.trace, TAKEN, cost[0], melt.costs[0])
+                settle(melt, ACCEPTED)
+            else:
+                loss, draw = cost[0] - melt.costs[0], uniform(annealing.rng)
+                gauge(melt, loss)
+                t = temperature(melt, annealing)
+                if is_below_exp(draw, loss / t):
+                    note(annealing.trace, RISKED, loss, t, exp(-loss / t), draw)
+                    settle(melt, WORSENED)
+                else:
+                    note(annealing.trace, SPURNED, loss, t, exp(-loss / t), draw)
+                    settle(melt, REFUSED)
+
+            melt.moves_in_stage += 1
+            if melt.moves_in_stage >= annealing.stage_moves:
+                melt.stage, melt.moves_in_stage = melt.stage + 1, 0
+                melt.share = annealing.cooling(melt.share, melt.stage)
+                note(annealing.trace, COOLED, melt.stage, temperature(melt, annealing))
+
+    @staticmethod
+    @kernel
+    def measure(melt: Melt, annealing: Struct, row: Array) -> None:
+        measure_walk(melt, annealing, row)
+        is_known = melt.losses > 0 or annealing.temperature != AUTOMATIC
+        row[-1] = temperature(melt, annealing) if is_known else np.nan
+
+    cards = (
+        Card(
+            "tours",
+            "Annealing a tour",
+            "While it is hot the tour writhes. As it cools, the crossings go and a short round trip sets.",
+            {
+                "problem": {"name": "tsp", "cities": 60},
+                "algorithm": {"stage_moves": 600, "moves_per_step": 200},
+                "stop": {"steps": 500},
+            },
+            ("path", 270),
+        ),
+        Card(
+            "moves",
+            "Uphill, while it is hot",
+            "Move by move: worse neighbours are accepted at first, and refused once it has cooled.",
+            {
+                "problem": "rastrigin",
+                "algorithm": {"move": {"name": "gaussian", "sigma": 0.06}, "stage_moves": 8, "moves_per_step": 1},
+                "stop": {"steps": 1000},
+            },
+            ("path", 119),
+            speed=10,
+        ),
+    )
