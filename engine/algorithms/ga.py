@@ -32,6 +32,12 @@ class Population(State):
     costs: Array
 
 
+def nursery(context: Context, births: int) -> dict[str, Array]:
+    """The working space of a generation."""
+    paired = births + births % 2  # An odd brood's last son is never born.
+    return {"parents": np.zeros(paired, np.int64), "brood": context.space.rows(paired), "child_costs": np.zeros(births)}
+
+
 class GeneticAlgorithm(Optimiser):
     """Fitter individuals have more children, which mix their parents' genes and mutate a little."""
 
@@ -79,15 +85,8 @@ class GeneticAlgorithm(Optimiser):
         return Population(genomes=context.space.rows(self.population), costs=np.zeros(self.population))
 
     def setup(self, context: Context) -> Struct:
-        births = self.evaluations_per_step()
-        paired = births + births % 2  # An odd brood's last son is never born.
-        return self.wire(
-            context,
-            mutation_rate=self.rate_of_mutation(context.space.length),
-            parents=np.zeros(paired, np.int64),
-            brood=context.space.rows(paired),
-            child_costs=np.zeros(births),
-        )
+        rate = self.rate_of_mutation(context.space.length)
+        return self.wire(context, mutation_rate=rate, **nursery(context, self.evaluations_per_step()))
 
     def panels(self, problem: Problem) -> list[Panel]:
         if problem.representation().kind != "bits":
@@ -147,7 +146,7 @@ class GeneticAlgorithm(Optimiser):
         evaluate(ga.problem, newcomer, population.costs[place : place + 1])
         return place
 
-    cards = (
+    cards: ClassVar[tuple[Card, ...]] = (
         Card(
             "onemax",
             "A GA at work",
@@ -230,3 +229,6 @@ class GeneticAlgorithm(Optimiser):
             speed=20,
         ),
     )
+
+
+generation = GeneticAlgorithm.step  # The island and immune GAs breed by calling this very step.
