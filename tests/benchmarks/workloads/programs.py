@@ -60,6 +60,8 @@ def workloads():
     yield typed_rosenbrock("pso", 2, 30, 2000)
     yield typed_rosenbrock("pso", 10, 30, 1000)
     yield typed_rosenbrock("pso", 30, 100, 500)
+    yield typed_rosenbrock("de", 10, 30, 1000)
+    yield typed_rosenbrock("de", 30, 100, 500)
 
 
 def qualities():
