@@ -23,12 +23,18 @@ from evoscope.engine.operators.covariance import (
     cumulate,
     make_round,
     mirror_mean,
-    mirrored,
     refactor,
     reshape,
     tune,
 )
-from evoscope.engine.operators.step_sizes import SHORTEST_STEP, TypedPoint, measure_steps, proportions, read_point
+from evoscope.engine.operators.step_sizes import (
+    SHORTEST_STEP,
+    TypedPoint,
+    measure_steps,
+    mirrored,
+    proportions,
+    read_point,
+)
 from evoscope.engine.views import ellipses
 
 MOST_SAMPLES, MOST_NUMBERS = 10_000, 250_000  # In one generation.
@@ -46,6 +52,7 @@ SHAPED = Event(
     "The path is ({path}). C learns from it at the rate {rank_one}, and from the samples at the rate {rank_mu}.",
 )
 RESTARTED = Event("restart", "mean:genome size:int", "It starts again at {mean}, with generations of {size}.")
+RETREATED = Event("restart", "mean:genome", "No sample had a value. It goes back to {mean}, and halves σ.")
 DRAWN = Event("sample", "sample:index z x:genome", "Sample {sample} draws z = ({z}), which gives {x}.")
 SCORED = Event("evaluate", "values:cost", "The samples' values are {values}.")
 
@@ -69,10 +76,19 @@ def is_stuck(search: Distribution, order: Array) -> bool:
 
 @kernel
 def restart(search: Distribution, cma: Struct) -> None:
+    if search.record < np.inf:  # While no point has a value, larger generations would only be slower.
+        search.size = min(2 * search.size, len(search.scores))
+    search.restarts += 1
     cma.problem.sample(search.trail[:1])
     begin(search, cma)
-    search.size, search.restarts = min(2 * search.size, len(search.scores)), search.restarts + 1
     note(cma.trace, RESTARTED, search.mean, search.size)
+
+
+@kernel
+def retreat(search: Distribution, cma: Struct) -> None:
+    copy(search.mean, cma.problem.best)
+    search.sigma /= 2
+    note(cma.trace, RETREATED, search.mean)
 
 
 @kernel
@@ -99,7 +115,8 @@ class CovarianceMatrixAdaptation(Optimiser):
 
     This is the (μ/μw, λ) strategy with cumulative step-size adaptation, and rank-one, rank-μ and active updates. It
     samples through a Cholesky factor. The walls of the box are mirrors. σ is given for the variable with the widest
-    range, and the others' steps are in proportion; no standard deviation passes half of the range.
+    range, and the others' steps are in proportion; no standard deviation passes half of the range. If no sample of a
+    generation has a value, it goes back to the best point ever and halves σ.
 
     It restarts at a random point, with generations twice as large, when its steps are below 1e-13 of the range, when a
     whole generation has one value, when rounding destroys the matrix, or after 120 + 30 n / λ generations without
@@ -230,7 +247,9 @@ class CovarianceMatrixAdaptation(Optimiser):
             copy(search.trail, search.trail[1:])
             copy(search.trail[-1], search.mean)
             has_converged = refactor(search, cma) < cma.converged
-            if (is_stuck(search, order) or has_converged) and cma.restarts:
+            if search.scores[order[0]] == np.inf > cma.tally.best_cost and not has_converged:
+                retreat(search, cma)
+            elif (is_stuck(search, order) or has_converged) and cma.restarts:
                 restart(search, cma)
             search.filled = 0
         sample(search, cma)

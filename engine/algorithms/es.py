@@ -58,6 +58,8 @@ def select(parents: Parents, es: Struct) -> None:
     copy(es.steps[born:], parents.steps)
     copy(es.angles[born:], parents.angles)
     rank(es.costs if es.plus else es.costs[:born], es.chosen)
+    if es.costs[es.chosen[-1]] == np.inf:
+        rank(es.costs, es.chosen)
     gather(parents.genomes, parents.pool, es.chosen)
     gather(parents.steps, es.steps, es.chosen)
     gather(parents.angles, es.angles, es.chosen)
@@ -73,7 +75,9 @@ def select(parents: Parents, es: Struct) -> None:
 class EvolutionStrategy(Optimiser):
     """Each individual carries the size and shape of its own mutations, and these evolve along with it.
 
-    μ parents have λ children. Comma selection keeps the best μ children; plus selection lets the parents compete too.
+    μ parents have λ children. Comma selection keeps the best μ children; plus selection lets the parents compete too,
+    as does comma selection when fewer than μ children have a value.
+
     For n variables, one step size is multiplied by exp(N / √n). With one for each coordinate the factor is
     exp(N / √(2n) + Nᵢ / √(2√n)). Correlated mutation also turns the move through n (n − 1) / 2 angles, each of which
     mutates by 5°. The 1/5 rule has one step size for all: after every n children (5 at least) it is multiplied by 0.9
@@ -81,7 +85,7 @@ class EvolutionStrategy(Optimiser):
     (1+1) the default, and one parent with one child makes it the default.
 
     Step sizes are given for the variable with the widest range, and the others' are in proportion. A child that
-    would leave the box stops at the wall. Parents and children together may hold 750,000 numbers.
+    would leave the box is mirrored in the wall. Parents and children together may hold 750,000 numbers.
     """
 
     name = "es"
@@ -93,6 +97,7 @@ class EvolutionStrategy(Optimiser):
     has_parents = True
     size_parameter = "children"
     speed = 2
+    default_steps = 3000
     pseudocode: ClassVar = {
         "recombine": "for each of λ children: recombine two random parents",
         "adapt": "mutate each child's step sizes σ and angles α",
@@ -253,11 +258,23 @@ class EvolutionStrategy(Optimiser):
         ),
         Card(
             "correlated",
-            "Chasing a moving valley",
-            "Comma selection forgets old successes, so the tilted ellipses can follow a valley that will not stay.",
+            "Ellipses that tilt",
+            "Angles evolve along with the step sizes. In the close-up, the ellipses turn to lie along the valley.",
             {
-                "problem": {"name": "ellipsoid", "condition": 100, "rotated": True, "orbit": 40},
+                "problem": {"name": "ellipsoid", "condition": 100, "rotated": True},
                 "algorithm": {"adaptation": "correlated"},
+                "stop": {"steps": 120},
+            },
+            ("mutations", 90),
+            speed=4,
+        ),
+        Card(
+            "moving",
+            "Chasing a moving optimum",
+            "Comma selection forgets old successes, and keeps up. Switch to plus, and the parents are left behind.",
+            {
+                "problem": {"name": "sphere", "orbit": 40},
+                "algorithm": {"adaptation": "one-step"},
                 "stop": {"steps": 200},
             },
             ("ellipses", 50),

@@ -7,6 +7,7 @@ from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.maths import log
 from evoscope.engine.core.structs import State, Struct
 from evoscope.engine.core.vectors import add_scaled, cholesky, dot
+from evoscope.engine.operators.step_sizes import mirrored
 
 
 class Distribution(State):
@@ -90,16 +91,6 @@ def reshape(search: Distribution, cma: Struct, is_held: bool) -> None:
         for rank in range(len(order)):
             y = search.y[order[rank]]
             add_scaled(row, gains[rank] * y[j], y[start:])
-
-
-@inline
-def mirrored(x: float, low: float, high: float) -> tuple[float, bool]:
-    """The image of x in the box, whose walls are mirrors, and whether that image is reversed."""
-    if low <= x <= high:
-        return x, False
-    crossed = np.floor((x - low) / (high - low))
-    rest, is_reversed = x - low - crossed * (high - low), crossed != 2 * np.floor(crossed / 2)
-    return clip(high - rest if is_reversed else low + rest, low, high), is_reversed
 
 
 @kernel

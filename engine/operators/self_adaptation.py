@@ -9,6 +9,7 @@ from evoscope.engine.core.random import Rng, draw, fill_normals
 from evoscope.engine.core.structs import Struct
 from evoscope.engine.core.trace import Event, note
 from evoscope.engine.core.vectors import add_scaled
+from evoscope.engine.operators.step_sizes import mirrored
 
 NONE, DISCRETE, INTERMEDIATE = range(3)
 RECOMBINATIONS = {"none": NONE, "discrete": DISCRETE, "intermediate": INTERMEDIATE}
@@ -92,8 +93,12 @@ def mutate_points(es: Struct, points: Array, steps: Array, angles: Array) -> Non
         x, move, single = points[i], moves[i * n : (i + 1) * n], sigmas[i] if len(sigmas) < len(moves) else 1.0
         if angles.size:
             turn(move, angles[i])
+        strays = 0
         for j in range(len(x)):
-            x[j] = clip(x[j] + single * shares[j] * move[j], low[j], high[j])
+            x[j] += single * shares[j] * move[j]
+            strays += not (low[j] <= x[j]) & (x[j] <= high[j])
+        for j in range(len(x) if strays else 0):
+            x[j] = mirrored(x[j], low[j], high[j])[0]
 
 
 @kernel

@@ -1,12 +1,12 @@
-"""What evolution strategies share: how their search begins, and how far its steps may range."""
+"""What evolution strategies share: how their search begins, how far its steps may range, and its walls."""
 
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator
 
-from evoscope.engine.core.arrays import Array
-from evoscope.engine.core.compiler import kernel
+from evoscope.engine.core.arrays import Array, clip
+from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.problem import Problem
 
@@ -38,6 +38,16 @@ def proportions(problem: Problem) -> tuple[float, Array]:
     widths = box.high - box.low
     widest = float(np.max(widths)) or 1.0
     return widest, widths / widest
+
+
+@inline
+def mirrored(x: float, low: float, high: float) -> tuple[float, bool]:
+    """The image of x in the box, whose walls are mirrors, and whether that image is reversed."""
+    if low <= x <= high:
+        return x, False
+    crossed = np.floor((x - low) / (high - low))
+    rest, is_reversed = x - low - crossed * (high - low), crossed != 2 * np.floor(crossed / 2)
+    return clip(high - rest if is_reversed else low + rest, low, high), is_reversed
 
 
 @kernel

@@ -57,6 +57,7 @@ def squares(count, centre=0):
         (typed("x1 + x2", [[1, 1], [2, 2]]), 3, 0),
         (typed(f"1e-9 * ({squares(3)})", [[-5, 5]] * 3), 0, 1e-21),
         (typed(f"1e9 - 1e9 * ({squares(3)})", [[-5, 5]] * 3, direction="max"), 1e9, 1e-3),
+        (typed("sum(xi * log(xi))", [[-5, 5]] * 8), -8 / math.e, 1e-9),  # Defined in 0.4% of the box.
         (typed("sqrt(x1 - 4) + (x2 - 1)^2 + x1", [[-5, 5]] * 2), 4, 1e-2),
     ],
 )
@@ -173,7 +174,6 @@ def test_a_tilted_ellipse_has_the_covariance_of_a_rotation():
 def test_the_drawn_ellipses_are_those_that_children_come_from():
     problem = {"name": "ellipsoid", "dimensions": 3, "rotated": True}
     run = Run({"problem": problem, "algorithm": {"name": "es", "adaptation": "correlated"}}).advance(60)
-    run = Run.resume(run.past())
     algorithm, whitened = run.spec.algorithm, []
     for _ in range(10):
         arrays = run.advance(1).arrays
@@ -252,6 +252,15 @@ def test_restarts_double_the_generation_and_solve_rastrigin():
     assert list(dict.fromkeys(sizes)) == [8, 16, 32, 64, 128, 256]
     assert run.evaluations == 8 * (run.step + 1)
     assert run.best < 1e-8 < 0.9 < run_of("cma-es", 5, "rastrigin", restarts=False).advance(20_000).best
+
+
+def test_comma_selection_follows_a_moving_optimum_and_plus_loses_it():
+    def distance(selection):
+        algorithm = {"name": "es", "adaptation": "one-step", "selection": selection}
+        run = Run({"problem": {"name": "sphere", "orbit": 40}, "algorithm": algorithm}).advance(100)
+        return np.median([run.advance(1).spec.problem.score(run.arrays["genomes"], run.step) for _ in range(40)]) ** 0.5
+
+    assert distance("comma") < 0.4 < 1 < distance("plus")
 
 
 def test_an_added_point_draws_the_mean_without_wrecking_the_ellipse():
