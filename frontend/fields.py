@@ -29,14 +29,14 @@ def _listed(value: Any) -> str:
 
 
 def _input(parameter: Json, identity: Json, value: Any, **look: Any) -> Any:
-    look |= {"id": identity, "size": "xs"}
+    look |= {"id": identity, "size": "xs"} | ({} if parameter["type"] == "boolean" else {"inputWrapperOrder": ORDER})
     if "choices" in parameter:
         options = [{"value": choice["name"], "label": choice["title"]} for choice in parameter["choices"]]
         return dmc.Select(data=options, value=value, allowDeselect=False, **look)
     if parameter["type"] == "boolean":
         return dmc.Switch(checked=bool(value), **look)
     # A live change is made on Enter or on leaving, or half a number would enter the journal.
-    look |= {"placeholder": parameter.get("blank"), "debounce": identity["form"] != "new", "inputWrapperOrder": ORDER}
+    look |= {"placeholder": parameter.get("blank"), "debounce": identity["form"] != "new"}
     if parameter["type"] in ("integer", "number"):
         look |= {"allowDecimal": parameter["type"] == "number", "allowedDecimalSeparators": [".", ","]}
         return dmc.NumberInput(value="" if value is None else value, hideControls=True, **look)
@@ -58,7 +58,7 @@ def _field(form: str, path: str, parameter: Json, value: Any, when: Json) -> Any
         slider: Json = {"min": low, "max": high, "step": (high - low) / SLIDER_STEPS, "thumbLabel": parameter["title"]}
         inputs.append(dmc.Slider(id=identity | {"role": "slider"}, value=value, size="sm", **slider))
     marks = data(of=form, inputs=[part.id for part in inputs])
-    if "makes" in parameter:
+    if parameter.get("reshapes"):
         marks |= data(built=value)
     is_hidden = kind == "object"  # Such as a run's recipe, which a link fills in.
     board = [html.Div(className="board")] if kind == "points" and form == "new" else []
@@ -92,10 +92,7 @@ def fields(
             for c in parameter["choices"]
             if not representation or representation in (c["accepts"] or [representation])
         ]
-        value = values.get(parameter["name"]) or {}
-        if value.get("name") not in (choice["name"] for choice in choices):
-            usual = ({"name": choice["name"]} for choice in choices if representation in choice.get("usual_for", []))
-            value = next(usual, parameter["default"])
+        value = values.get(parameter["name"]) or parameter["default"]
         made.append(_field(form, f"{path}.name", parameter | {"choices": choices}, value["name"], needs))
         for choice in choices:
             own, chosen = value if choice["name"] == value["name"] else {}, needs | {path: choice["name"]}

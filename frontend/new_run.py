@@ -35,11 +35,6 @@ def _problem_section(catalogue: Json, algorithm: Json, problem: Json | None, val
     return [*_picker(PROBLEM, "Problem", fitting, problem), *fields("new", "problem.", parameters, values)]
 
 
-def _representation(problem: Json | None, values: Json) -> str | None:
-    made = (p["makes"].get(values.get(p["name"])) for p in (problem or {}).get("parameters", []) if "makes" in p)
-    return next(filter(None, made), problem["representation"] if problem else None)
-
-
 def _algorithm_section(catalogue: Json, algorithm: Json, representation: str | None, values: Json) -> list[Any]:
     inputs = fields("new", "algorithm.", algorithm["parameters"], values, representation)
     return [*_picker(ALGORITHM, "Algorithm", catalogue["algorithms"], algorithm), *inputs]
@@ -72,20 +67,12 @@ def add_callbacks(app: Dash, catalogue: Json) -> None:
 
     @app.callback(*sections, Input("draft", "data"), prevent_initial_call=True)
     def build(draft: Json) -> tuple[Any, Any, Any]:
-        """The draft is a spec. The script sends a new one when the algorithm or the problem is exchanged."""
-        algorithm = entry(catalogue, "algorithms", draft.get("algorithm", {}).get("name")) or catalogue["algorithms"][0]
-        example = algorithm["example"]
-        if draft.get("problem", {}).get("name") not in algorithm["solves"]:
-            draft = draft | {"problem": example.get("problem", {})}
-        problem = entry(catalogue, "problems", draft["problem"].get("name"))
-        values = draft.get("algorithm", {})
-        if draft.get("exchanged"):  # Operators that suited the last problem give way to this one's usual.
-            suited = [
-                p["name"] for p in algorithm["parameters"] if any(c.get("usual_for") for c in p.get("choices", []))
-            ]
-            values = {name: value for name, value in values.items() if name not in suited}
+        """The script sends a complete spec, and another when the algorithm, problem or coding is exchanged."""
+        spec = draft["spec"]
+        algorithm = next(found for found in catalogue["algorithms"] if found["name"] == spec["algorithm"]["name"])
+        problem = entry(catalogue, "problems", spec.get("problem", {}).get("name"))
         return (
-            _algorithm_section(catalogue, algorithm, _representation(problem, draft["problem"]), values),
-            _problem_section(catalogue, algorithm, problem, draft["problem"]),
-            _stop_section(catalogue, problem, {"stop": example["stop"]} | draft),
+            _algorithm_section(catalogue, algorithm, draft["representation"], spec["algorithm"]),
+            _problem_section(catalogue, algorithm, problem, spec.get("problem", {})),
+            _stop_section(catalogue, problem, spec),
         )

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from evoscope.engine import Run, Spec
+from evoscope.engine import Refusal, Run, Spec
 from evoscope.engine.core.files import DataFile
+from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.past import Cursor
 from evoscope.server.frames import encode, encode_picture
 from evoscope.server.inspection import BYTES
@@ -21,6 +22,21 @@ async def upload(library: Runs, request: Request, name: Annotated[str, Query(max
     file = await library.threads.chores.do(DataFile.of, name, await request.body())
     await library.keep_files([file])
     return Upload(name=file.name)
+
+
+@router.post("/specs")
+async def complete_spec(library: Runs, spec: GivenSpec, quietly: bool = False) -> Json:
+    """Check a spec, and answer with `spec`, whose defaults are filled in for its problem, and its `representation`.
+
+    Asked `quietly`, it answers a bad spec with an empty object, not an error.
+    """
+    try:
+        checked = await library.threads.chores.do(Spec.parse, spec, library.uploads.find)
+    except Refusal:
+        if quietly:
+            return {}
+        raise
+    return {"spec": checked.dump(), "representation": checked.problem and checked.problem.representation().kind}
 
 
 def _first_picture(spec: Spec) -> bytes:

@@ -16,7 +16,7 @@ from evoscope.engine.formats.run_file import MOST_NAME
 from evoscope.engine.runs.catalogue import describe_panel
 from evoscope.engine.runs.checkpoints import most_bytes
 from evoscope.engine.runs.spec import Spec
-from evoscope.server.live import Conflict, DiskFull, LiveRun, log
+from evoscope.server.live import Conflict, DiskFull, LiveRun, log, prepared
 from evoscope.server.models import Origin, RunInfo, Speed
 from evoscope.server.store import Store
 from evoscope.server.threads import Threads
@@ -73,7 +73,7 @@ class Library:
         """A paused run, saved."""
         if await self.threads.disk.do(self.store.size) >= MOST_DISK_BYTES:
             raise DiskFull(f"The runs fill their {MOST_DISK_BYTES / 1e9:g} GB of disk; delete some to make room.")
-        run = await self.threads.chores.do(build)
+        run = await self.threads.chores.do(prepared, build)
         if len(self.runs) >= MOST_RUNS:
             raise Conflict(f"There are already {MOST_RUNS:,} runs; delete some to make room.")
         info = RunInfo(

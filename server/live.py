@@ -4,6 +4,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
 from evoscope.engine import Refusal, Run
@@ -26,6 +27,14 @@ class Conflict(Refusal):
 
 class DiskFull(Refusal):
     pass
+
+
+def prepared(build: Callable[[], Run]) -> Run:
+    """Finding the optimum can take a while the first time, so it is done here, in a thread."""
+    run = build()
+    run.spec.algorithm.panels(run.spec.problem)
+    progress_of(run.past())
+    return run
 
 
 def progress_of(past: Past) -> Json:
@@ -78,7 +87,7 @@ class LiveRun:
                 try:
                     if self.run is None:
                         past = await self._threads.disk.do(self._store.past, self.info.model_dump())
-                        self.run = await self._threads.chores.do(Run.resume, past)
+                        self.run = await self._threads.chores.do(prepared, partial(Run.resume, past))
                 except Refusal as refusal:
                     self.obstacle = f"Only this run's curves can be shown, since another version made it. {refusal}"
 

@@ -28,16 +28,16 @@ def parameter(
     main: bool = False,
     blank: str | None = None,
     when: Json | None = None,
-    makes: Json | None = None,
+    reshapes: bool = False,
     longest: int | None = None,
 ) -> T:
     """Declare a parameter.
 
     It is `live` if it can change during a run, and `main` if the run page shows it without "More". `blank` says what
-    None means. `when` gives the values that other parameters must have for this one to matter. `makes`
-    gives the kind of representation that some of its values bring about.
+    None means. `when` gives the values that other parameters must have for this one to matter. It
+    `reshapes` if it changes the kind of genome, and so which operators fit.
     """
-    hints: Json = {"live": live, "main": main, "blank": blank, "when": when, "makes": makes}
+    hints: Json = {"live": live, "main": main, "blank": blank, "when": when, "reshapes": reshapes}
     extra = {key: value for key, value in hints.items() if value}
     return Field(
         default, title=title, description=description, ge=low, le=high, max_length=longest, json_schema_extra=extra

@@ -10,8 +10,8 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from evoscope.engine.core.arrays import Array, copy
-from evoscope.engine.core.compiler import kernel
+from evoscope.engine.core.arrays import Array, copy, fill
+from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.parameters import parameter
 from evoscope.engine.core.random import Rng, below, counter_for, fill_words, scramble
@@ -19,6 +19,12 @@ from evoscope.engine.core.structs import Struct, launch
 from evoscope.engine.problems.counting import BitProblem
 
 MOST_LOCI = 1000  # Their contributions, of 53 bits each, add up exactly in a 64-bit integer.
+MOST_SOLVER_WORK = 30_000_000  # N 4^K: at N = 96 the optimum is known up to K = 9.
+
+
+@inline
+def contribution(key: int) -> int:
+    return int(np.int64(scramble(key) >> np.uint64(11)))
 
 
 @kernel
@@ -43,8 +49,46 @@ def landscape(bits: int, links_per_locus: int, instance: int) -> tuple[Array, Ar
     return words, links
 
 
+@kernel
+def best_total(words: Array, table: Array, totals: Array, following: Array) -> int:
+    """Weinberger's dynamic programme for adjacent neighbours.
+
+    For each choice of the first K bits it goes once round the circle, keeping the best total for each choice of the
+    next K. A window's first bit is its lowest.
+    """
+    bits, states, best = len(table), len(totals), 0
+    for locus in range(bits):
+        table[locus, 0], width, place = words[1, locus], 1, locus
+        while width < 2 * states:
+            for window in range(width):
+                table[locus, width + window] = table[locus, window] ^ words[0, place % bits]
+            width, place = 2 * width, place + 1
+        for window in range(2 * states):
+            table[locus, window] = contribution(table[locus, window])
+    for opening in range(states):
+        fill(totals, -(2**63))  # Not reachable: no sum of contributions lifts it to zero.
+        totals[opening] = 0
+        for locus in range(bits):
+            for state in range(states):
+                zero, one = 2 * state, 2 * state + 1
+                kept = totals[zero & (states - 1)] + table[locus, zero], totals[one & (states - 1)] + table[locus, one]
+                following[state] = max(kept[0], kept[1])
+            copy(totals, following)
+        best = max(best, totals[opening])
+    return best
+
+
+@lru_cache(maxsize=1024)
+def solved(bits: int, k: int, instance: int) -> float:
+    table, (totals, following) = np.empty((bits, 2 ** (k + 1)), np.int64), np.empty((2, 2**k), np.int64)
+    return float(launch(best_total, landscape(bits, 0, instance)[0], table, totals, following) * 2.0**-53 / bits)
+
+
 class NK(BitProblem):
-    """Each bit's contribution depends on K other bits. The landscape is smooth at K = 0 and random at K = N − 1."""
+    """Each bit's contribution depends on K other bits. The landscape is smooth at K = 0 and random at K = N − 1.
+
+    With adjacent neighbours the exact optimum is found by dynamic programming, as long as N 4ᴷ is at most 30 million.
+    """
 
     name = "nk"
     title = "NK landscape"
@@ -61,6 +105,10 @@ class NK(BitProblem):
 
     def label(self) -> str:
         return f"NK with N = {self.bits}, K = {self.k}"
+
+    def optimum(self) -> float | None:
+        is_solvable = self.neighbours == "adjacent" and self.bits * 4**self.k <= MOST_SOLVER_WORK
+        return solved(self.bits, self.k, self.instance) if is_solvable else None
 
     def _links_per_locus(self) -> int:
         return self.k + 1 if self.neighbours == "random" else 0
@@ -94,5 +142,5 @@ class NK(BitProblem):
                     keys[j] ^= running[j] ^ ends[j]
             total = 0
             for j in range(bits):
-                total += int(np.int64(scramble(keys[j]) >> np.uint64(11)))
+                total += contribution(keys[j])
             values[i] = total * 2.0**-53 / bits

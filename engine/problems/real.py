@@ -50,7 +50,7 @@ class RealProblem(Problem):
     """Subclasses give `box`, and an `objective` over points in it."""
 
     coding: Literal["real", "binary", "gray"] = parameter(
-        "real", "Whether a genome holds the numbers themselves, or bits.", makes={"binary": "bits", "gray": "bits"}
+        "real", "Whether a genome holds the numbers themselves, or bits.", reshapes=True
     )
     bits_per_variable: int = parameter(
         16, "The resolution of a coded variable.", 1, 52, when={"coding": ["binary", "gray"]}

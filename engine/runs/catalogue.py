@@ -21,7 +21,7 @@ FAMILIES = (
     "Tours and graphs",
     "Programs, fronts and archives",
 )
-HINTS = ("title", "description", "default", "minimum", "maximum", "live", "main", "blank", "when", "makes")
+HINTS = ("title", "description", "default", "minimum", "maximum", "live", "main", "blank", "when", "reshapes")
 
 
 def describe_parameters(model: type[Parameters]) -> list[Json]:
@@ -45,8 +45,8 @@ def describe_parameters(model: type[Parameters]) -> list[Json]:
 
 def _describe(component: Any) -> Json:
     described = {"name": component.name, "title": component.title, "summary": component.summary()}
-    kinds = {name: list(getattr(component, name)) for name in ("accepts", "usual_for") if hasattr(component, name)}
-    return described | kinds | {"parameters": describe_parameters(component)}
+    accepts = {"accepts": list(component.accepts)} if hasattr(component, "accepts") else {}
+    return described | accepts | {"parameters": describe_parameters(component)}
 
 
 def card_spec(algorithm: type[Algorithm], card: Card) -> Json:

@@ -28,7 +28,8 @@ export function setValue(id, value) {
   setProps(id, id.role === "boolean" ? { checked: value } : { value: Array.isArray(value) ? JSON.stringify(value) : (value ?? "") });
 }
 
-export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const inOrder = (_, value) => (value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value);
+export const same = (a, b) => JSON.stringify(a, inOrder) === JSON.stringify(b, inOrder);
 const isAmong = (value, wanted) => [wanted].flat().includes(value);
 
 export function nested(path, value, into = {}) {

@@ -1,6 +1,6 @@
 // The form for a new run, which is checked and drawn as it is filled in.
 
-import { Refused, request } from "../api.mjs";
+import { call, get, Refused, request } from "../api.mjs";
 import { fileActions, Form, idIn, same, setValue } from "../forms.mjs";
 import { readFrame } from "../frames.mjs";
 import { patiently, remember, remembered, setProps, setText, svg } from "../shell.mjs";
@@ -52,7 +52,21 @@ export function newRunPage(root, signal) {
   const preview = root.querySelector(".preview");
   const showPreview = previewIn(preview, signal);
   let [timer, checked, checking] = [null, null, Promise.resolve()];
-  queueMicrotask(() => setProps("draft", { data: remembered() }));
+  let usual = {};
+  const catalogue = get("/catalogue");
+  const exampleOf = async (name) => (await catalogue).algorithms.find((entry, i) => (name ? entry.name === name : !i)).example;
+
+  // Dash builds the inputs from the first of these that the server accepts, with its defaults filled in.
+  async function build(...drafts) {
+    for (const draft of drafts) {
+      const data = await call("POST", "/specs?quietly=true", await draft);
+      if (!data.spec) continue;
+      const { problem, algorithm } = data.spec;
+      usual = (await call("POST", "/specs?quietly=true", { problem, algorithm: algorithm.name })).spec?.algorithm ?? {};
+      return signal.aborted || setProps("draft", { data });
+    }
+  }
+  build(remembered(), exampleOf(null)).catch(reportError);
 
   function report(refusal) {
     if (refusal && !(refusal instanceof Refused)) throw refusal;
@@ -65,8 +79,9 @@ export function newRunPage(root, signal) {
   async function check() {
     const spec = specOf(new Form("new"));
     if (signal.aborted || !spec.algorithm || same(spec, checked)) return;
-    remember((checked = spec));
+    checked = spec;
     showPreview(await (await patiently(request("POST", "/preview", spec), "Drawing the preview…")).arrayBuffer());
+    if (!signal.aborted) remember(spec);
     report(null);
   }
 
@@ -82,17 +97,19 @@ export function newRunPage(root, signal) {
   for (const section of root.querySelectorAll(".form section")) rebuilt.observe(section, { childList: true, subtree: true });
   signal.addEventListener("abort", () => rebuilt.disconnect());
 
-  // Dash builds the inputs for one algorithm, problem and kind of genome, and must do so again for another.
-  function changed(form) {
+  // Another algorithm, problem or coding needs other inputs. What the user has set is kept, where it still fits.
+  async function changed(form) {
     const { algorithm, problem, ...rest } = specOf(form);
     const built = form.fields.filter(([frame]) => "built" in frame.dataset);
     const path = built.find(([frame, [id]]) => frame.dataset.built !== form.inputs.find((input) => input.id === id).value)?.[1][0].path;
     if (!path) return refresh();
-    const drafts = {
-      "algorithm.name": { algorithm: { name: algorithm.name }, problem: problem ?? {}, seed: rest.seed },
-      "problem.name": { ...rest, algorithm, problem: { name: problem?.name } },
-    };
-    setProps("draft", { data: { ...(drafts[path] ?? { ...rest, algorithm, problem }), exchanged: true } });
+    const { name } = algorithm;
+    const example = await exampleOf(name);
+    if (path === "algorithm.name") return build({ algorithm: name, problem, seed: rest.seed, stop: example.stop }, example);
+    const chosen = path === "problem.name" ? problem.name : problem;
+    const own = Object.fromEntries(Object.entries(algorithm).filter(([key, value]) => !same(value, usual[key])));
+    await build({ ...rest, problem: chosen, algorithm: { ...own, name } }, { problem: chosen, algorithm: name });
+    refresh();
   }
 
   const actions = {

@@ -21,7 +21,8 @@ export class Axes {
   // `x` and `y` are {title, range}. With `equal`, a unit is as long in both directions.
   constructor(x, y, width, height, { equal, elastic, bare }) {
     const { fontSize } = theme();
-    const margin = { left: (y.title ? 3.9 : 0.5) * fontSize, right: fontSize, top: 0.6 * fontSize, bottom: 2.8 * fontSize };
+    const digits = Math.max(3, ...ticksOf(y.range, height, y).map((tick) => labelOf(tick).length));
+    const margin = { left: (y.title ? 2.1 + 0.6 * digits : 0.5) * fontSize, right: fontSize, top: 0.6 * fontSize, bottom: 2.8 * fontSize };
     if (bare) Object.assign(margin, { left: 2, right: 2, top: 2, bottom: 2 });
     let [w, h] = [Math.max(width - margin.left - margin.right, 1), Math.max(height - margin.top - margin.bottom, 1)];
     const span = ({ range }) => range[1] - range[0];
@@ -33,7 +34,7 @@ export class Axes {
       margin.top += (h - unit * span(y)) / 2;
       [w, h] = [unit * span(x), unit * span(y)];
     }
-    Object.assign(this, { x, y, bare, left: margin.left, top: margin.top, width: w, height: h });
+    Object.assign(this, { x, y, bare, digits, left: margin.left, top: margin.top, width: w, height: h });
     [this.xScale, this.yScale] = [w / span(x), -h / span(y)];
   }
 
@@ -72,7 +73,7 @@ export class Axes {
     Object.assign(brush, { textAlign: "right", textBaseline: "middle" });
     for (const tick of ticksOf(this.y.range, this.height, this.y)) brush.fillText(labelOf(tick), this.left - 0.4 * fontSize, this.py(tick));
     brush.save();
-    brush.translate(this.left - 3.2 * fontSize, this.top + this.height / 2);
+    brush.translate(this.left - (1.4 + 0.6 * this.digits) * fontSize, this.top + this.height / 2);
     brush.rotate(-Math.PI / 2);
     brush.textAlign = "center";
     brush.fillText(this.y.title, 0, 0);

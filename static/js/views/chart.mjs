@@ -42,7 +42,7 @@ export class Chart extends Plot {
       type: trace.bars ? "bar" : "scatter",
       mode: trace.scatter ? "markers" : trace.markers || trace.x.length === 1 ? "lines+markers" : "lines",
       line: lineStyle(trace, trace.dash ? 0.7 : 1),
-      marker: { symbol: SYMBOLS[trace.colour % SYMBOLS.length] ?? "circle", size: 6 * theme().weight, color: theme().colour(trace.colour) },
+      marker: { symbol: SYMBOLS[trace.colour % SYMBOLS.length] ?? "circle", size: (trace.faint ? 4.5 : 6.5) * theme().weight, opacity: trace.faint ? 0.45 : 1, color: theme().colour(trace.colour) },
     }));
     const band = { type: "rect", yref: "paper", y0: 0, y1: 1, layer: "below", line: { width: 0 } };
     const shaded = picture.band ? [{ ...band, x0: picture.band - 0.4, x1: picture.band + 0.4, fillcolor: theme().colour("brand-0") }] : [];

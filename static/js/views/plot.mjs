@@ -42,7 +42,10 @@ export class Plot extends View {
       gridcolor: colour("grid"),
       linecolor: colour("line"),
       zeroline: false,
-      exponentformat: name === "xaxis" ? "SI" : "power",
+      exponentformat: settings.type === "log" ? "power" : "SI",
+      minexponent: settings.type === "log" ? 3 : 4,
+      minorloglabels: "complete",
+      automargin: name === "yaxis",
       ...settings,
       ...(this.zoom[name] && { range: this.zoom[name], dtick: undefined }),
     });
