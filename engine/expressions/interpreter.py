@@ -76,7 +76,13 @@ def _sines(out: Array, angles: Array, lead: int) -> None:
 
 @kernel
 def _function(machine: Struct, symbol: int, out: Array, a: Array, b: Array) -> None:
-    if symbol < s.FIRST_UNARY:
+    if symbol == s.DIVIDE:
+        for k in range(len(out)):
+            out[k] = a[k] / b[k]
+    elif symbol == s.NEGATE:
+        for k in range(len(out)):
+            out[k] = -a[k]
+    elif symbol < s.FIRST_UNARY:
         for k in range(len(out)):
             out[k] = _rare_binary(symbol, a[k], b[k])
     elif s.SIN <= symbol <= s.TAN:
@@ -124,12 +130,6 @@ def _apply(machine: Struct, symbol: int, out: Array, a: Array, b: Array) -> None
     elif symbol == s.MULTIPLY or symbol == s.SQUARE:
         for k in range(len(out)):
             out[k] = a[k] * b[k]
-    elif symbol == s.DIVIDE:
-        for k in range(len(out)):
-            out[k] = a[k] / b[k]
-    elif symbol == s.NEGATE:
-        for k in range(len(out)):
-            out[k] = -a[k]
     elif s.AND <= symbol <= s.XOR:
         _gate(symbol, out, a, b)
     else:
@@ -166,6 +166,12 @@ def effort(symbols: Iterable[int]) -> int:
     return sum(EFFORTS.get(symbol, RARE_EFFORT if symbol < s.FIRST_VARIABLE else 1) for symbol in symbols)
 
 
+def bound_functions(lanes: int) -> Bound:
+    """`(symbol, out, a, b)` applies any function but the gates and + - * to rows of up to `lanes` numbers."""
+    spare = np.zeros(lanes)
+    return Bound(_function, Struct(spare=spare), like=(0, spare, spare, spare))
+
+
 def new_interpreter(variables: int, constants: Array, stack_height: int, lanes: int) -> Struct:
     """Put variable j of up to `lanes` points into `rows[j]`. Then `run(symbols, count)` says which row has the values.
 
@@ -174,8 +180,7 @@ def new_interpreter(variables: int, constants: Array, stack_height: int, lanes: 
     height, width = variables + 2 * stack_height, -(-lanes // CACHE_LINE) * CACHE_LINE
     cells = np.zeros(height * width + CACHE_LINE)
     rows = cells[-cells.ctypes.data // 8 % CACHE_LINE :][: height * width].reshape(height, width)
-    function = Bound(_function, Struct(spare=np.zeros(width)), like=(0, cells, cells, cells))
-    stack = np.zeros(stack_height + 1, np.uint64)
+    stack, function = np.zeros(stack_height + 1, np.uint64), bound_functions(width)
     machine = Struct(rows=rows, stack=stack, first_free=variables - 2, constants=constants, function=function)
     return Struct(rows=rows, run=Bound(_run, machine, like=(np.zeros(0, s.SYMBOL), 0)))
 

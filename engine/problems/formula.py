@@ -17,6 +17,7 @@ from evoscope.engine.core.structs import Struct, launch
 from evoscope.engine.expressions.fields import Bounds, Conditions, blaming, box_of, caption
 from evoscope.engine.expressions.grammar import Call, read_comparisons, read_formula
 from evoscope.engine.expressions.interpreter import effort, new_interpreter, values_at
+from evoscope.engine.expressions.schedule import Schedule, new_follower, schedule_of
 from evoscope.engine.expressions.symbols import ABS, FIRST_CONSTANT, SYMBOL, Program
 from evoscope.engine.expressions.translation import MOST_SYMBOLS, translate, variables_needed
 from evoscope.engine.problems.real import RealProblem
@@ -103,15 +104,34 @@ def _linked(formula: "Formula") -> tuple[Program, Array, int]:
     return joined, np.cumsum([0, *map(len, rows)]), max(program.stack_height() for program in programs)
 
 
+@lru_cache(maxsize=32)
+def _scheduled(formula: "Formula") -> Schedule:
+    return schedule_of(_linked(formula)[0], formula.box().length)
+
+
+@inline
+def _load(f: Struct, points: Array) -> None:
+    if len(points) == 1:
+        f.single.run(points[0])
+        return
+    for j in range(points.shape[1]):
+        for i in range(len(points)):
+            f.interpreter.rows[j, i] = points[i, j]
+
+
 @inline
 def _run(f: Struct, program: int, count: int) -> int:
+    """The interpreter's row in which a program's values then lie."""
+    if count == 1:
+        f.interpreter.rows[0, 0] = f.single.cells[f.single.results[program]]
+        return 0
     row: int = f.interpreter.run(f.symbols[f.starts[program] : f.starts[program + 1]], count)
     return row
 
 
 @inline
 def _penalise(f: Struct, values: Array) -> None:
-    fill(f.violations, 0.0)
+    fill(f.violations[: len(values)], 0.0)
     for gap in range(len(f.slacks)):
         gaps = f.interpreter.rows[_run(f, gap + 1, len(values))]
         for i in range(len(values)):
@@ -182,6 +202,7 @@ class Formula(RealProblem):
         task, (joined, starts, stack_height) = _task_of(self), _linked(self)
         return Struct(
             interpreter=new_interpreter(task.box.length, joined.constants, stack_height, LANES),
+            single=new_follower(_scheduled(self)),
             symbols=joined.symbols, starts=starts, slacks=task.slacks, violations=np.zeros(LANES),
             sign=self.sign, ceiling=task.ceiling, spread=task.spread, usual_violation=task.usual_violation,
         )  # fmt: skip
@@ -192,9 +213,7 @@ class Formula(RealProblem):
         rows = f.interpreter.rows
         for first in range(0, len(points), LANES):
             batch, scores = points[first : first + LANES], values[first : first + LANES]
-            for j in range(batch.shape[1]):
-                for i in range(len(batch)):
-                    rows[j, i] = batch[i, j]
+            _load(f, batch)
             copy(scores, rows[_run(f, 0, len(batch))][: len(batch)])
             if len(f.slacks):
                 _penalise(f, scores)

@@ -107,6 +107,13 @@ def test_a_typed_rosenbrock_is_the_built_in_one_in_any_batch():
     assert typed[200] == values("sum(100(x[i+1] - xi^2)^2 + (1 - xi)^2)", points[200:201])[0]
 
 
+@pytest.mark.parametrize("expression", ["x", "2", *(f"sum({f}(1e7 xi) / {f}(-xi)) + x^y" for f in LIBM)])
+def test_a_point_scores_the_same_alone_and_in_a_batch(expression):
+    problem = Formula.parse({"expression": expression, "dimensions": 3, "constraints": "z < 0.8; |y| <= x + 1"})
+    points = np.random.default_rng(0).uniform(-1, 1, (129, 3))
+    np.testing.assert_array_equal(problem.score(points), [problem.score(point[None])[0] for point in points])
+
+
 @pytest.mark.parametrize(
     ("given_", "message"),
     [
