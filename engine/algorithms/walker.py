@@ -45,7 +45,8 @@ def set_out(walk: Walk, walker: Struct) -> None:
 
 @kernel
 def measure_walk(walk: Walk, walker: Struct, row: Array) -> None:
-    row[0], row[1] = walker.problem.sign * walker.tally.best_cost, walker.problem.sign * walk.costs[0]
+    for column, cost in enumerate((walker.tally.best_cost, walk.costs[0])):
+        row[column] = walker.problem.sign * cost if cost < np.inf else np.nan
     row[2], row[3] = 1 - share_of(walk, REFUSED), share_of(walk, WORSENED)
 
 

@@ -14,6 +14,7 @@ from evoscope.engine.views.scene import axis, layer
 class Antibodies(Observer):
     def draw(self, moment: Moment) -> Json:
         values, shares = moment.problem.values_of(moment.arrays["costs"]), moment.arrays["concentrations"]
+        values = values.clip(-1e300, 1e300)  # Or the axis would overflow.
         places, defined = np.column_stack([values, shares]), values[np.isfinite(values)]
         low, high = (defined.min(), defined.max()) if len(defined) else (0, 1)
         top = next(top for top in (0.1, 0.25, 0.5, 1) if shares.max() <= top)
