@@ -20,7 +20,7 @@ from evoscope.engine.operators.cooling import Cooling, Geometric
 from evoscope.engine.operators.walking import ACCEPTED, REFUSED, WORSENED, Walk, next_trial, settle
 from evoscope.engine.views import walks
 
-GAUGED_LOSSES = 30
+GAUGED_LOSSES, FAR_TOO_HOT = 30, 1000
 AUTOMATIC = -1.0
 
 TRIED = Event("move", "current:genome neighbour:genome", "{current} becomes {neighbour}.", "genomes")
@@ -39,6 +39,8 @@ class Melt(Walk):
     moves_in_stage: float
     losses: float
     mean_loss: float
+    recent_losses: float
+    trifles: float  # Those of the recent losses that were nothing beside the temperature.
 
 
 @inline
@@ -48,9 +50,16 @@ def temperature(melt: Melt, annealing: Struct) -> float:
 
 @inline
 def gauge(melt: Melt, loss: float) -> None:
+    """Keep `mean_loss`, the automatic first temperature."""
     if melt.losses < GAUGED_LOSSES and loss < np.inf:
         melt.losses += 1
         melt.mean_loss += (loss - melt.mean_loss) / melt.losses
+        return
+    melt.recent_losses += 1
+    melt.trifles += loss * FAR_TOO_HOT < melt.share * melt.mean_loss
+    if melt.recent_losses >= GAUGED_LOSSES:
+        melt.mean_loss /= FAR_TOO_HOT if melt.trifles > 0.75 * GAUGED_LOSSES else 1
+        melt.recent_losses = melt.trifles = 0
 
 
 @inline
@@ -63,9 +72,11 @@ class SimulatedAnnealing(Walker):
     """Accepts a worse neighbour now and then, and ever more rarely as the temperature falls.
 
     Metropolis's rule, with one temperature for each stage of moves. Left on auto, the first temperature is the mean
-    loss of the first 30 worse moves, so that it suits values of any size. At temperature 0 this is a hill climber.
-    Each move is one evaluation, and a step is just a number of them: `moves_per_step` changes what is seen, never
-    the path.
+    loss of the first 30 worse moves, so that it suits values of any size. A cliff can make that far too hot, so it is
+    divided by 1,000 whenever three quarters of 30 further losses are below a thousandth of the temperature.
+
+    At temperature 0 this is a hill climber. Each move is one evaluation, and a step is just a number of them:
+    `moves_per_step` changes what is seen, never the path.
     """
 
     name = "annealing"
@@ -96,7 +107,8 @@ class SimulatedAnnealing(Walker):
         return super().automatic(problem) | {"stage_moves": sweep(problem)}
 
     def state(self, context: Context) -> Melt:
-        return Melt(**self.walk(context), share=1.0, stage=0.0, moves_in_stage=0.0, losses=0.0, mean_loss=0.0)
+        counts = dict.fromkeys(Melt.__annotations__, 0.0) | {"share": 1.0}
+        return Melt(**self.walk(context), **counts)
 
     def setup(self, context: Context) -> Struct:
         return self.wire(context, temperature=AUTOMATIC if self.temperature is None else abs(self.temperature))

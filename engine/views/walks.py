@@ -10,7 +10,7 @@ from evoscope.engine.core.parameters import Json
 from evoscope.engine.core.view import Moment, Observer, Panel
 from evoscope.engine.operators.walking import ACCEPTED, PLACED, REFUSED, UNUSED, WORSENED
 from evoscope.engine.problems.real import RealProblem
-from evoscope.engine.views import curves, individual
+from evoscope.engine.views import curves, individual, population
 from evoscope.engine.views.genomes import MOST_COLUMNS
 from evoscope.engine.views.landscape import LandscapeObserver
 from evoscope.engine.views.scene import axis, layer, single_precision
@@ -191,4 +191,6 @@ def temperature(columns: int) -> Panel:
 
 def panels(problem: Any, corner: Panel, first: Panel | None = None) -> list[Panel]:
     moves = Panel("moves", "chart", "Last moves", "The value of each move that was tried.", MoveValues, 5, columns=6)
-    return [first or stage(problem, PathOnLandscape, PathOfTours), fitness(problem), moves, corner, individual.panel()]
+    shown = [first or stage(problem, PathOnLandscape, PathOfTours), fitness(problem), moves, corner, individual.panel()]
+    own = population.stage(problem)  # The path already shows these three.
+    return shown if own.id in ("genomes", "landscape", "tour") else [*shown, own]

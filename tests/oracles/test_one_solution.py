@@ -187,3 +187,25 @@ def test_tabu_search_leaves_a_peak_and_may_not_return():
 def test_what_does_not_fit_is_refused(spec, words):
     with pytest.raises(Refusal, match=words):
         Spec.parse(spec)
+
+
+@pytest.mark.parametrize("name", ["hill-climber", "annealing", "tabu", "island-ga", "immune-ga"])
+@pytest.mark.parametrize(
+    ("expression", "bounds", "direction", "best", "tolerance"),
+    [
+        ("(x1 - 3e-7)^2", [[-1e-6, 1e-6]], "min", 0, 1e-20),
+        ("(x1 - 3e5)^2 + x2^2", [[-1e6, 1e6]] * 2, "min", 0, 1e4),
+        ("1e-9 * ((x1 - 1)^2 + x2^2)", [[-5, 5]] * 2, "min", 0, 1e-15),
+        ("1e9 - 1e9 * ((x1 - 1)^2 + x2^2)", [[-5, 5]] * 2, "max", 1e9, 1e3),
+        ("(x1 - 1)^2 + (x2 - 1)^2", [[2, 2], [-5, 5]], "min", 1, 1e-6),
+        ("x1 + x2", [[2, 2], [3, 3]], "min", 5, 0),
+        ("x1 + x2", [[2, 3], [2, 3]], "min", 4, 1e-6),
+        ("sqrt(x1 - 4) + sqrt(x2 - 4)", [[-5, 5]] * 2, "min", 0, 0.05),
+        ("3 * abs(x1 - x2) + abs(x1 + x2 - 2)", [[-5, 5]] * 2, "min", 0, 0.01),
+        ("exp(x1^2) + x2^2", [[-20, 20]] * 2, "min", 1, 1e-4),
+    ],
+)
+def test_the_defaults_suit_any_scale(name, expression, bounds, direction, best, tolerance):
+    problem = {"name": "formula", "expression": expression, "bounds": bounds, "direction": direction}
+    run = Run({"problem": problem, "algorithm": name}).advance()
+    assert 0 <= run.spec.problem.sign * (run.best - best) <= tolerance
