@@ -134,7 +134,8 @@ class PathOfBits(Observer):
             "y": axis("moves ago", -0.5, min(MOST_ROWS, len(moment.arrays["verdicts"])) - 0.5, whole=True),
             "layers": [
                 layer("image", cells=cells, palette="bits", x=[0.5, length + 0.5], y=[-0.5, len(shown) - 0.5]),
-                *marks(places, moves.verdicts[shown][rows], size=1),
+                layer("points", xy=single_precision(places), colour="panel", size=1.3),  # Marks need a plain ground.
+                *marks(places, moves.verdicts[shown][rows], size=0.8),
             ],
             "keys": [{"label": "0", "colour": "zero"}, {"label": "1", "colour": "one"}],
             "note": f"{len(genes)} of {length:,} genes" if len(genes) < length else "",
