@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import json
 import os
 import sys
@@ -91,6 +92,8 @@ def verify(files: Annotated[list[Path], typer.Argument(metavar="FILE...")]) -> N
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows has no τ.
     try:
         sys.exit(app(standalone_mode=False))
     except typer.Abort:

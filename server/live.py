@@ -109,7 +109,7 @@ class LiveRun:
         return self.latest
 
     async def _describe(self) -> tuple[RunInfo, Past | None]:
-        if self.run is None:
+        if self.run is None or self._saved == self.changed.count:  # Listing a run must not keep it in memory.
             return self.info.model_copy(), None
         past = await self.present()
         info = self.info.model_copy(update=progress_of(past))

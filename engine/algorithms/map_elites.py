@@ -103,7 +103,9 @@ class MapElites(Optimiser):
 
     population: int = parameter(50, "The number of children in each step.", 1, MOST_INDIVIDUALS, main=True)
     cells: int = parameter(32, "The number of cells along each side of the grid.", 1, 200, main=True)
-    jitter: float = parameter(0.01, "The random step, as a share of each range.", 0, 0.5, live=True, main=True)
+    jitter: float = parameter(
+        0.02, "The random step's length, where each range counts as 1.", 0, 0.5, live=True, main=True
+    )
     line: float = parameter(0.3, "The step along the line, as a share of its length.", 0, 2, live=True, main=True)
 
     def size(self) -> int:
@@ -124,6 +126,7 @@ class MapElites(Optimiser):
         return self.wire(
             context,
             box=box,
+            jitter=self.jitter / float(np.sqrt(context.space.length)),
             describe=describe,
             behaviour=behaviour,
             filled=np.zeros(self.cells**2 + 1, np.int64),

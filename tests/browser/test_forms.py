@@ -1,7 +1,9 @@
+import re
+
 from playwright.sync_api import expect
 
 from support.browser import press, run_id, wait_for_step
-from support.server import eventually
+from support.server import Server, eventually
 
 
 def choose(page, label, option):
@@ -61,3 +63,47 @@ def test_the_list_renames_resumes_compares_and_deletes(page, server):
     page.go_back()
     row.get_by_role("button", name="Delete").click()
     eventually(lambda: page.wait_for_timeout(1) or [run["id"] for run in server.get("/runs")] == [second])
+
+
+def test_a_typed_formula_is_drawn_at_once_and_an_error_points_at_its_place(page, server):
+    page.expected_errors += ["422"]
+    page.goto("/new")
+    choose(page, "Problem", "Your own formula")
+    page.get_by_label("Expression").fill("sin(3*x1) + + * x2")
+    expect(page.locator(".field", has=page.get_by_label("Expression"))).to_contain_text("15")
+    page.get_by_label("Expression").fill("-(x - 1)^2 - y^2")
+    page.get_by_label("Bounds").fill("0..2, -1..1")
+    choose(page, "Direction", "Max")
+    expect(page.locator(".preview:not(.stale) .legend")).to_contain_text("better")
+    choose(page, "Algorithm", "Differential evolution")
+    expect(page.get_by_label("Elite")).to_have_count(0)
+    press(page, "Start")
+    run = server.post(f"/runs/{run_id(page)}/step", {"steps": 60})
+    assert (run["spec"]["problem"]["bounds"], run["spec"]["algorithm"]["name"]) == ([[0, 2], [-1, 1]], "de")
+    assert -1e-6 < run["best"] <= 0
+
+
+def test_cities_can_be_clicked_or_uploaded_and_travel_with_the_run(page, server, tmp_path):
+    page.expected_errors += ["422"]
+    page.goto("/new")
+    choose(page, "Problem", "Travelling salesman")
+    for x, y in ((20, 20), (200, 20), (200, 120), (20, 120), (110, 70)):
+        page.locator(".board svg").click(position={"x": x, "y": y})
+    expect(page.locator(".board circle")).to_have_count(5)
+    press(page, "Start")
+    assert len(server.get(f"/runs/{run_id(page)}")["spec"]["problem"]["cities"]) == 5
+
+    (file := tmp_path / "város.csv").write_text("x;y\n0;0\n0;1,5\n2;1,5\n2;0\n1;0\n", encoding="utf-8-sig")
+    page.goto("/new")
+    choose(page, "Problem", "Travelling salesman")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose a file")
+    chooser.value.set_files(file)
+    expect(page.get_by_role("textbox", name="File")).to_have_value(re.compile("város-"))
+    press(page, "Start")
+    path = f"/runs/{run_id(page)}"
+    assert server.post(f"{path}/step", {"steps": 5})["best"] == 7
+    with Server(tmp_path) as elsewhere:
+        imported = elsewhere.http.post("/runs/import", content=server.http.get(f"{path}/export").content).json()
+    with Server(tmp_path) as elsewhere:
+        assert elsewhere.post(f"/runs/{imported['id']}/step")["digest"] == server.post(f"{path}/step")["digest"]

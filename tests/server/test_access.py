@@ -43,3 +43,12 @@ def test_the_stream_checks_its_origin(server):
         pass
     with server.stream(run["id"], origin=server.url) as stream:
         assert stream.until("run")["content"]["id"] == run["id"]
+
+
+def test_a_spec_cannot_name_a_path_on_the_server(server):
+    (beside := server.log.with_name("cities.csv")).write_text("0,0\n0,1\n1,1\n1,0\n")
+    name = server.http.post("/uploads?name=../cities.csv", content=beside.read_bytes()).json()["name"]
+    for file, status in ((name, 200), ("cities.csv", 422), ("../cities.csv", 422), (str(beside), 422)):
+        spec = {"problem": {"name": "tsp", "file": file}, "algorithm": "ga"}
+        assert server.http.post("/specs", json=spec).status_code == status
+        assert server.http.post("/runs?paused=true", json=spec).status_code == (201 if status == 200 else 422)

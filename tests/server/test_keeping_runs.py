@@ -136,6 +136,6 @@ def test_an_idle_run_leaves_memory_and_comes_back(client, monkeypatch):
     run = client.post("/runs?paused=true", json=GA).json()
     client.post(f"/runs/{run['id']}/step", json={"steps": 4})
     monkeypatch.setattr(library, "IDLE_SECONDS", 0.5)
-    eventually(lambda: client.app.state.library.runs[run["id"]].run is None)
+    eventually(lambda: client.get("/runs") and client.app.state.library.runs[run["id"]].run is None)
     assert client.get(f"/runs/{run['id']}").json()["digest"] == Run(GA).advance(4).digest
     assert client.post(f"/runs/{run['id']}/step").json()["digest"] == Run(GA).advance(5).digest
