@@ -245,7 +245,11 @@ class EvolutionStrategy(Optimiser):
             "self-adaptation",
             "Steps that evolve",
             "Fifteen parents, a hundred children: nobody sets the step sizes, yet they shrink to fit.",
-            {"problem": {"name": "rastrigin", "shifted": True, "instance": 3}, "stop": {"steps": 60}},
+            {
+                "problem": {"name": "rastrigin", "shifted": True, "instance": 3},
+                "algorithm": {"recombination": "discrete"},
+                "stop": {"steps": 60},
+            },
             ("ellipses", 1),
         ),
         Card(
