@@ -1,6 +1,6 @@
 """Simulated annealing."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -107,7 +107,7 @@ class SimulatedAnnealing(Walker):
         return super().automatic(problem) | {"stage_moves": sweep(problem)}
 
     def state(self, context: Context) -> Melt:
-        counts = dict.fromkeys(Melt.__annotations__, 0.0) | {"share": 1.0}
+        counts: dict[str, Any] = dict.fromkeys(Melt.__annotations__, 0.0) | {"share": 1.0}
         return Melt(**self.walk(context), **counts)
 
     def setup(self, context: Context) -> Struct:
