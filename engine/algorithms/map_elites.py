@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 
 from evoscope.engine.core.algorithm import MOST_INDIVIDUALS, Card, Optimiser
-from evoscope.engine.core.arrays import Array, clip, copy, fill
+from evoscope.engine.core.arrays import Array, best_of, clip, copy, fill
 from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.context import Context
 from evoscope.engine.core.parameters import parameter
 from evoscope.engine.core.problem import POPULATION_COLUMNS, Problem, evaluate, measure_costs
-from evoscope.engine.core.random import below, fill_normals, normal
+from evoscope.engine.core.random import below, chance, fill_normals, normal, uniform
 from evoscope.engine.core.structs import Bound, State, Struct
 from evoscope.engine.core.trace import Event, note
 from evoscope.engine.core.view import Panel
@@ -81,7 +81,11 @@ def list_elites(archive: Archive, filled: Array) -> int:
 class MapElites(Optimiser):
     """Keeps the best individual of every kind of behaviour, and so maps what is possible as well as what is best.
 
-    Children are made by Vassiliades and Mouret's Iso+LineDD. On `arm` the behaviour is the place of the hand. On any
+    Children are made by Vassiliades and Mouret's Iso+LineDD, with a jitter of random length. So that it also optimises
+    well in many dimensions, some start from the best elite; with `greed` 0 every elite has the same chance, as in the
+    original.
+
+    On `arm` the behaviour is the place of the hand. On any
     other problem it is the mean of the first half of the genes and the mean of the second, which in two dimensions is
     the point itself. In a table of the population each row is a cell, and an empty cell has no value. An individual
     that is added by hand takes its cell, whoever was there.
@@ -104,9 +108,10 @@ class MapElites(Optimiser):
     population: int = parameter(50, "The number of children in each step.", 1, MOST_INDIVIDUALS, main=True)
     cells: int = parameter(32, "The number of cells along each side of the grid.", 1, 200, main=True)
     jitter: float = parameter(
-        0.02, "The random step's length, where each range counts as 1.", 0, 0.5, live=True, main=True
+        0.04, "The longest random step, where each range counts as 1.", 0, 0.5, live=True, main=True
     )
     line: float = parameter(0.3, "The step along the line, as a share of its length.", 0, 2, live=True, main=True)
+    greed: float = parameter(0.1, "The share of children that start from the best elite.", 0, 1, live=True, main=True)
 
     def size(self) -> int:
         return max(self.cells**2, self.population)
@@ -154,12 +159,14 @@ class MapElites(Optimiser):
     @kernel
     def step(archive: Archive, search: Struct) -> None:
         count, parents, low, high = list_elites(archive, search.filled), search.parents, search.box.low, search.box.high
+        best = best_of(archive.costs)
         fill_normals(search.rng, search.brood)
         for i in range(len(search.brood)):
             for k in range(2):
                 parents[k] = search.filled[below(search.rng, count)] if count else below(search.rng, len(archive.costs))
+            parents[0] = best if chance(search.rng, search.greed) else parents[0]
             x, y, child = archive.genomes[parents[0]], archive.genomes[parents[1]], search.brood[i]
-            along, jitter = search.line * normal(search.rng), search.jitter
+            along, jitter = search.line * normal(search.rng), search.jitter * uniform(search.rng)
             for j in range(len(child)):
                 child[j] = clip(x[j] + along * (y[j] - x[j]) + jitter * (high[j] - low[j]) * child[j], low[j], high[j])
             note(search.trace, VARIED, i, parents, along, child)
