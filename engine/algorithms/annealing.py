@@ -9,7 +9,7 @@ from evoscope.engine.core.algorithm import Card
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.context import Context
-from evoscope.engine.core.maths import exp
+from evoscope.engine.core.maths import exp, log
 from evoscope.engine.core.parameters import OneOf, parameter
 from evoscope.engine.core.problem import Problem, evaluate
 from evoscope.engine.core.random import uniform
@@ -51,21 +51,26 @@ def temperature(melt: Melt, annealing: Struct) -> float:
 @inline
 def gauge(melt: Melt, loss: float) -> None:
     """Keep `mean_loss`, the automatic first temperature."""
-    if melt.losses < GAUGED_LOSSES and loss < np.inf:
-        melt.losses += 1
-        melt.mean_loss += (loss - melt.mean_loss) / melt.losses
+    if melt.losses < GAUGED_LOSSES:
+        if 0 < loss < np.inf:
+            melt.losses += 1
+            melt.mean_loss += (loss - melt.mean_loss) / melt.losses
         return
-    melt.recent_losses += 1
-    melt.trifles += loss * FAR_TOO_HOT < melt.share * melt.mean_loss
+    melt.recent_losses += loss > 0
+    melt.trifles += (loss > 0) & (loss * FAR_TOO_HOT < melt.share * melt.mean_loss)
     if melt.recent_losses >= GAUGED_LOSSES:
         melt.mean_loss /= FAR_TOO_HOT if melt.trifles > 0.75 * GAUGED_LOSSES else 1
         melt.recent_losses = melt.trifles = 0
 
 
 @inline
-def is_below_exp(draw: float, x: float) -> bool:
-    """draw < exp(-x). Two bounds on the exponential decide most draws without it."""
-    return draw < 1 - x or (draw * (1 + x * (1 + 0.5 * x)) < 1 and draw < exp(-x))
+def tell(trace: Struct, new: float, old: float, t: float, draw: float, is_accepted: bool) -> None:
+    if new <= old:
+        note(trace, TAKEN, new, old)
+    elif is_accepted:
+        note(trace, RISKED, new - old, t, exp((old - new) / t), draw)
+    else:
+        note(trace, SPURNED, new - old, t, exp((old - new) / t), draw)
 
 
 class SimulatedAnnealing(Walker):
@@ -123,21 +128,17 @@ class SimulatedAnnealing(Walker):
             trial, cost = next_trial(melt)
             annealing.move(trial[0])
             note(annealing.trace, TRIED, melt.genomes[0], trial[0])
-            evaluate(annealing.problem, trial, cost)
 
-            if cost[0] <= melt.costs[0]:
-                note(annealing.trace, TAKEN, cost[0], melt.costs[0])
-                settle(melt, ACCEPTED)
-            else:
-                loss, draw = cost[0] - melt.costs[0], uniform(annealing.rng)
-                gauge(melt, loss)
-                t = temperature(melt, annealing)
-                if is_below_exp(draw, loss / t):
-                    note(annealing.trace, RISKED, loss, t, exp(-loss / t), draw)
-                    settle(melt, WORSENED)
-                else:
-                    note(annealing.trace, SPURNED, loss, t, exp(-loss / t), draw)
-                    settle(melt, REFUSED)
+            # draw < exp(-loss / T) is the same as loss < -T log(draw), which need not wait for the evaluation.
+            t, draw = temperature(melt, annealing), 1 - uniform(annealing.rng)
+            tolerated = -t * log(draw)
+            evaluate(annealing.problem, trial, cost)
+            new, old = cost[0], melt.costs[0]
+            is_accepted = (new <= old) | (new - old < tolerated)
+            if annealing.trace.on:
+                tell(annealing.trace, new, old, t, draw, is_accepted)
+            settle(melt, (WORSENED if new > old else ACCEPTED) if is_accepted else REFUSED)
+            gauge(melt, new - old)
 
             melt.moves_in_stage += 1
             if melt.moves_in_stage >= annealing.stage_moves:
