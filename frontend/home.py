@@ -8,12 +8,14 @@ from dash import Dash, Input, Output, dcc, html
 from evoscope.frontend.widgets import Json, aria, button, data, icon, tool, top_bar
 
 
-def _card(card: Json) -> Any:
+def _card(card: Json, algorithm: Json) -> Any:
     pictures = [
         html.Img(src=f"/assets/cards/{card['name']}-{scheme}.webp", alt="", className=f"only-{scheme}")
         for scheme in ("light", "dark")
     ]
-    text = html.Span([html.Strong(card["title"]), html.Span(card["sentence"])], className="words")
+    text = html.Span(
+        [html.Small(algorithm["title"]), html.Strong(card["title"]), html.Span(card["sentence"])], className="words"
+    )
     launch = data(action="launch", card=card["name"], spec=card["spec"], speed=card["speed"], rival=card.get("rival"))
     return html.Button([*pictures, text], className="card", **launch)
 
@@ -21,8 +23,10 @@ def _card(card: Json) -> Any:
 def layout(catalogue: Json, /, **_: str) -> Any:
     families: dict[str, list[Any]] = {}
     for algorithm in catalogue["algorithms"]:
-        families.setdefault(algorithm["family"], []).extend(map(_card, algorithm["cards"]))
+        families.setdefault(algorithm["family"], []).extend(_card(card, algorithm) for card in algorithm["cards"])
     gallery = [html.Section([html.H2(name), html.Div(cards, className="cards")]) for name, cards in families.items()]
+    jumps = [html.Button(name, **data(action="jump", place=place)) for place, name in enumerate(families)]
+    gallery.insert(0, html.Nav(jumps, className="families"))
     new = dmc.Button("New run", leftSection=icon("plus"), size="xs", **data(action="go", to="/new"))
     runs = [
         html.Div([html.H2("Your runs"), button("Compare", "compare", "columns")], className="row"),

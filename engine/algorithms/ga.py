@@ -9,13 +9,13 @@ from evoscope.engine.core.arrays import Array, copy, worst_of
 from evoscope.engine.core.compiler import kernel
 from evoscope.engine.core.context import Context
 from evoscope.engine.core.errors import Refusal
-from evoscope.engine.core.lineage import CROSSED, FINISHED, MATED
+from evoscope.engine.core.lineage import FINISHED
 from evoscope.engine.core.parameters import OneOf, parameter
 from evoscope.engine.core.problem import Problem, evaluate, measure_population
-from evoscope.engine.core.random import chance
 from evoscope.engine.core.structs import State, Struct
 from evoscope.engine.core.trace import Event, note
 from evoscope.engine.core.view import Panel
+from evoscope.engine.operators.breeding import mate
 from evoscope.engine.operators.crossover import Crossover, KPoint
 from evoscope.engine.operators.mutation import BitFlip, Mutation
 from evoscope.engine.operators.replacement import Generational, Replacement
@@ -115,14 +115,8 @@ class GeneticAlgorithm(Optimiser):
         ga.selection(population.costs, ga.parents)
 
         for i in range(0, len(ga.parents), 2):
-            mother, father = population.genomes[ga.parents[i]], population.genomes[ga.parents[i + 1]]
-            daughter, son = ga.brood[i], ga.brood[i + 1]
-            copy(daughter, mother)
-            copy(son, father)
-            note(ga.trace, MATED, i, i + 1, ga.parents[i], ga.parents[i + 1])
-            if chance(ga.rng, ga.crossover_rate):
-                ga.crossover(mother, father, daughter, son)
-                note(ga.trace, CROSSED, mother, father, daughter, son)
+            mother, father = ga.parents[i], ga.parents[i + 1]
+            mate(ga, i, population.genomes[mother], population.genomes[father])
 
         children = ga.brood[: len(ga.child_costs)]
         for i in range(len(children)):

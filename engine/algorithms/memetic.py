@@ -9,11 +9,12 @@ from evoscope.engine.core.algorithm import MOST_WORK, Card
 from evoscope.engine.core.arrays import Array, copy
 from evoscope.engine.core.compiler import kernel
 from evoscope.engine.core.context import Context
-from evoscope.engine.core.lineage import CROSSED, FINISHED, MATED, PLACED
+from evoscope.engine.core.lineage import FINISHED, PLACED
 from evoscope.engine.core.parameters import OneOf, parameter
 from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.structs import State, Struct
 from evoscope.engine.core.trace import Event, note
+from evoscope.engine.operators.breeding import mate
 from evoscope.engine.operators.crossover import Crossover, KPoint
 from evoscope.engine.operators.local_search import BitClimb, LocalSearch
 from evoscope.engine.operators.mutation import BitFlip, Mutation
@@ -85,7 +86,8 @@ class MemeticAlgorithm(Descending):
             mutation_rate=self.mutation.usual_rate(space.length) if self.mutation_rate is None else self.mutation_rate,
             mirrors=isinstance(space, Halves),
             parents=np.zeros(paired, np.int64),
-            mate=space.rows(1)[0],
+            crossover_rate=1.0,
+            father=space.rows(1)[0],
             brood=space.rows(paired),
             child_costs=np.zeros(self.children),
         )
@@ -97,16 +99,11 @@ class MemeticAlgorithm(Descending):
         ma.selection(costs, parents)
 
         for i in range(0, len(parents), 2):
-            mother, father = genomes[parents[i]], ma.mate
-            daughter, son = children[i], children[i + 1]
+            mother, father = genomes[parents[i]], ma.father
             copy(father, genomes[parents[i + 1]])
             if ma.mirrors:
                 face(father, mother)
-            copy(daughter, mother)
-            copy(son, father)
-            note(ma.trace, MATED, i, i + 1, parents[i], parents[i + 1])
-            ma.crossover(mother, father, daughter, son)
-            note(ma.trace, CROSSED, mother, father, daughter, son)
+            mate(ma, i, mother, father)
 
         for i in range(ma.children):
             ma.mutation(children[i], ma.mutation_rate)

@@ -8,13 +8,14 @@ from evoscope.engine.core.algorithm import Card, Optimiser
 from evoscope.engine.core.arrays import Array, best_of, copy, flat, gather, rank, worst_of
 from evoscope.engine.core.compiler import kernel
 from evoscope.engine.core.context import Context
-from evoscope.engine.core.lineage import CROSSED, FINISHED, MATED
+from evoscope.engine.core.lineage import FINISHED
 from evoscope.engine.core.parameters import OneOf, parameter
 from evoscope.engine.core.problem import Problem
-from evoscope.engine.core.random import below, chance
+from evoscope.engine.core.random import below
 from evoscope.engine.core.structs import State, Struct
 from evoscope.engine.core.trace import Event, note
 from evoscope.engine.core.view import Panel
+from evoscope.engine.operators.breeding import mate
 from evoscope.engine.operators.crossover import Crossover
 from evoscope.engine.operators.mutation import Mutation, Polynomial
 from evoscope.engine.operators.pareto import hypervolume, new_sorter, sort_into_fronts
@@ -39,22 +40,6 @@ class Population(State):
     costs: Array  # Minus the area that each adds to the front.
     area: float
     best_population: Array
-
-
-@kernel
-def breed(nsga: Struct, genomes: Array, births: int) -> None:
-    for i in range(0, len(nsga.parents), 2):
-        mother, father = genomes[nsga.parents[i]], genomes[nsga.parents[i + 1]]
-        daughter, son = nsga.brood[i], nsga.brood[i + 1]
-        copy(daughter, mother)
-        copy(son, father)
-        note(nsga.trace, MATED, i, i + 1, nsga.parents[i], nsga.parents[i + 1])
-        if chance(nsga.rng, nsga.crossover_rate):
-            nsga.crossover(mother, father, daughter, son)
-            note(nsga.trace, CROSSED, mother, father, daughter, son)
-    for i in range(births):
-        nsga.mutation(nsga.brood[i], nsga.mutation_rate)
-        note(nsga.trace, FINISHED, i, nsga.brood[i])
 
 
 @kernel
@@ -163,7 +148,11 @@ class Nsga2(Optimiser):
             one, other = below(nsga.rng, size), below(nsga.rng, size)
             nsga.parents[i] = other if standings[other] < standings[one] else one
             note(nsga.trace, MET, nsga.parents[i], one + other - nsga.parents[i])
-        breed(nsga, population.genomes, size)
+        for i in range(0, len(nsga.parents), 2):
+            mate(nsga, i, population.genomes[nsga.parents[i]], population.genomes[nsga.parents[i + 1]])
+        for i in range(size):
+            nsga.mutation(nsga.brood[i], nsga.mutation_rate)
+            note(nsga.trace, FINISHED, i, nsga.brood[i])
         score(nsga, nsga.brood[:size], nsga.pool_objectives[size:])
 
         copy(nsga.pool, population.genomes)

@@ -58,7 +58,8 @@ def _places(note: Note, sources: list[Source]) -> list[tuple[int, int]]:
     for event in note.events:
         for index, source in enumerate(sources):
             if event in source.notes:
-                calls = [n for n, line in enumerate(sources[0].lines) if source.slot and f".{source.slot}(" in line]
+                called = f".{source.slot}(" if source.slot else f" {source.title}("
+                calls = [n for n, line in enumerate(sources[0].lines) if called in line]
                 places |= {(index, source.notes[event]), *((0, call) for call in calls)}
     return sorted(places)
 

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import numpy as np
 
-from evoscope.engine.analyses.heredity import correlation, families
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.context import Context
 from evoscope.engine.core.parameters import Json, parameter
@@ -15,6 +14,7 @@ from evoscope.engine.problems.nk import NK
 from evoscope.engine.runs.history import VALUES
 from evoscope.engine.runs.run import Run
 from evoscope.engine.studies.correlation_length import exact_autocorrelation, half_life
+from evoscope.engine.studies.heredity import correlation, families
 from evoscope.engine.views.charts import chart, columns_against
 
 BITS, POPULATION, PAIRS = 96, 60, 300

@@ -54,6 +54,7 @@ export function homePage(root, signal) {
       await startRun(`/runs?speed=${speed}`, ...specs).finally(() => (card.ariaBusy = launching = false));
     },
     import: async () => startRun("/runs/import", await chooseFile(".evoscope")),
+    jump: ({ place }) => root.querySelectorAll(".gallery section")[place].scrollIntoView({ behavior: "smooth" }),
     compare() {
       const ids = [...root.querySelectorAll("[data-run]:has(:checked)")].map((row) => row.dataset.run);
       if (ids.length < 2 || ids.length > MOST_COMPARED) throw new Refused("Tick two, three or four runs to compare.");

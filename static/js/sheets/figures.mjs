@@ -7,11 +7,15 @@ const MOST_SPELLED = 40;
 const MOST_LABELLED = 16;
 
 export function geneStrip({ genes, sources, more }, cuts = []) {
+  const width = Math.max(...genes.map((gene) => gene.length));
+  const isDense = genes.length * width > MOST_SPELLED * (width > 1 ? 2.5 : 1);
+  const areBits = genes.every((gene) => gene === "0" || gene === "1");
   const cells = genes.map((gene, i) => {
-    const looks = [SOURCES[sources[i]], gene === "1" && "one", cuts.includes(i + 1) && "cut"];
-    return element("i", { className: looks.filter(Boolean).join(" ") }, genes.length > MOST_SPELLED ? "" : gene);
+    const looks = [SOURCES[sources[i]], !areBits && isDense && "one", areBits && gene === "1" && "one", cuts.includes(i + 1) && "cut"];
+    return element("i", { className: looks.filter(Boolean).join(" ") }, isDense ? "" : gene);
   });
-  return element("span", { className: `genes ${genes.length > MOST_SPELLED ? "dense" : ""}` }, cells, more ? "…" : null);
+  const look = isDense ? "dense" : width > 2 ? "wide" : "";
+  return element("span", { className: `genes ${look}` }, cells, more ? "…" : null);
 }
 
 export function sourceKey(...labels) {
