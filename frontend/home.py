@@ -24,7 +24,9 @@ def layout(catalogue: Json, /, **_: str) -> Any:
     families: dict[str, list[Any]] = {}
     for algorithm in catalogue["algorithms"]:
         families.setdefault(algorithm["family"], []).extend(_card(card, algorithm) for card in algorithm["cards"])
-    gallery = [html.Section([html.H2(name), html.Div(cards, className="cards")]) for name, cards in families.items()]
+    gallery: list[Any] = [
+        html.Section([html.H2(name), html.Div(cards, className="cards")]) for name, cards in families.items()
+    ]
     jumps = [html.Button(name, **data(action="jump", place=place)) for place, name in enumerate(families)]
     gallery.insert(0, html.Nav(jumps, className="families"))
     new = dmc.Button("New run", leftSection=icon("plus"), size="xs", **data(action="go", to="/new"))
