@@ -30,17 +30,26 @@ def parameter(
     when: Json | None = None,
     reshapes: bool = False,
     longest: int | None = None,
+    key: str | None = None,
 ) -> T:
     """Declare a parameter.
 
     It is `live` if it can change during a run, and `main` if the run page shows it without "More". `blank` says what
     None means. `when` gives the values that other parameters must have for this one to matter. It
     `reshapes` if it changes the kind of genome, and so which operators fit.
+    `key` is what users call it, where that name belongs to a method.
     """
     hints: Json = {"live": live, "main": main, "blank": blank, "when": when, "reshapes": reshapes}
-    extra = {key: value for key, value in hints.items() if value}
+    extra = {name: value for name, value in hints.items() if value}
     return Field(
-        default, title=title, description=description, ge=low, le=high, max_length=longest, json_schema_extra=extra
+        default,
+        alias=key,
+        title=title,
+        description=description,
+        ge=low,
+        le=high,
+        max_length=longest,
+        json_schema_extra=extra,
     )
 
 
@@ -82,10 +91,14 @@ class Parameters(BaseModel):
         field_title_generator=lambda name, _: name.replace("_", " ").capitalize(),
     )
 
+    @classmethod
+    def fields_by_key(cls) -> dict[str, Any]:
+        return {field.alias or name: field for name, field in cls.__pydantic_fields__.items()}
+
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
-        fields = cls.__pydantic_fields__
+        fields = cls.fields_by_key()
         for key, value in given.items() if isinstance(given, dict) else ():
             if key not in fields:
                 raise _fault(f"unknown name; {suggestion(key, fields)}", str(key)[:40])
@@ -102,7 +115,7 @@ class Parameters(BaseModel):
             raise as_refusal(error.errors()[0]) from None
 
     def dump(self) -> Json:
-        return self.model_dump(mode="json")
+        return self.model_dump(mode="json", by_alias=True)
 
     def numbers(self) -> Json:
         """The parameters that a kernel can read."""

@@ -32,7 +32,7 @@ def describe_parameters(model: type[Parameters]) -> list[Json]:
         entry = {"name": name, "type": schema.get("format", schema.get("type", "text"))} | {
             key: schema[key] for key in HINTS if key in schema
         }
-        field = model.model_fields[name]
+        field = model.fields_by_key()[name]
         if isinstance(field.default, Component):
             choice = next(note for note in field.metadata if isinstance(note, OneOf))
             members = [_describe(member) for member in choice.members().values()]
