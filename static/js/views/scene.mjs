@@ -3,6 +3,7 @@
 import { clamp, element } from "../shell.mjs";
 import { theme } from "../theme.mjs";
 import { Axes } from "./axes.mjs";
+import { Handles } from "./handles.mjs";
 import { keyOf, paint } from "./marks.mjs";
 import { everybody, individualAt, ring } from "./picking.mjs";
 import { Surface } from "./surface.mjs";
@@ -34,6 +35,7 @@ export class Scene extends View {
     super(...settings);
     this.canvas = this.area.appendChild(element("canvas", { tabIndex: 0, role: "img", ariaLabel: this.panel.title }));
     this.brush = this.canvas.getContext("2d", { alpha: false });
+    this.handles = new Handles(this);
     this.#listen();
   }
 
@@ -58,6 +60,7 @@ export class Scene extends View {
     axes.clip(brush);
     for (const [layer, xy] of this.#placed) paint(brush, axes, layer, xy);
     if (this.stage.focus) ring(brush, this.#placed, axes, this.stage.focus);
+    this.handles.paint(picture.handles, isNew);
     brush.restore();
 
     const keys = [...picture.layers.filter((layer) => layer.label).map(keyOf), ...(picture.keys ?? [])];
