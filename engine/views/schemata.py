@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evoscope.engine.analyses.schemata import MOST_SCHEMATA, Schema, parse_schemata
+from evoscope.engine.analyses.schemata import MOST_SCHEMATA, Schema, schemata_for
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.parameters import Json, Parameters, parameter
 from evoscope.engine.core.view import Moment, Observer, Panel
@@ -33,8 +33,7 @@ class SchemaObserver(Observer):
 
     def chosen(self, problem: Any) -> list[Schema]:
         if self.schemata is None:
-            typed = parse_schemata(self.options.schemata, problem.representation().length)
-            self.schemata = typed or [Schema(block) for block in problem.blocks()[:MOST_SCHEMATA]]
+            self.schemata = schemata_for(problem, self.options.schemata)
         return self.schemata
 
 
@@ -48,6 +47,11 @@ def broken_assumptions(algorithm: Any, problem: Any, values: Array) -> list[str]
         "no elite": not generational or algorithm.elite == 0,
     }
     return [assumption for assumption, met in holds.items() if not met]
+
+
+def warning_for(moment: Moment) -> str:
+    broken = broken_assumptions(moment.algorithm, moment.problem, moment.problem.values_of(moment.arrays["costs"]))
+    return f"The bound need not hold here: the theorem assumes {', '.join(broken)}." if broken else ""
 
 
 def census(schemata: list[Schema], moment: Moment) -> Array:
@@ -86,7 +90,6 @@ class SchemaCounts(SchemaObserver):
             cells = [schema.order, schema.defining_length, int(count), number(mean) if count else "–", f"{bound:.1f}"]
             table.append({"name": f"H{i + 1}", "colour": i, "pattern": schema.pattern, "cells": cells})
         values = moment.problem.values_of(moment.arrays["costs"])
-        broken = broken_assumptions(moment.algorithm, moment.problem, values)
         return {
             "x": {"title": "step"},
             "y": {"title": "carriers", "range": [0, 1.03 * len(genomes)]},
@@ -94,7 +97,7 @@ class SchemaCounts(SchemaObserver):
             "keys": [{"label": "count", "line": "solid"}, {"label": "bound", "line": "dot"}],
             "table": {"columns": ["order", "δ", "count", "mean", "next ≥"], "rows": table},
             "note": f"population mean {number(values.mean())}",
-            "warning": f"The bound need not hold here: the theorem assumes {', '.join(broken)}." if broken else "",
+            "warning": warning_for(moment),
         }
 
 
@@ -140,7 +143,8 @@ class Survival(SchemaObserver):
 
 def counts_panel(columns: int) -> Panel:
     explanation = "The theorem bounds the expected count of the next step, so a single run may fall below it."
-    return Panel("schema", "chart", "Schemata", explanation, SchemaCounts, rate=5, columns=columns)
+    settings = {"study": "schema-theorem"}
+    return Panel("schema", "chart", "Schemata", explanation, SchemaCounts, rate=5, columns=columns, settings=settings)
 
 
 def survival_panel(columns: int) -> Panel:
