@@ -35,21 +35,23 @@ def stress(distances: Array, layout: Array, counts: Array) -> float:
 
 
 @observer_kernel
-def _sweep(wanted: Array, weights: Array, counts: Array, xs: Array, ys: Array) -> float:
+def _sweep(wanted: Array, counts: Array, xs: Array, ys: Array) -> float:
     """Move each point in turn past the minimum of a bowl that lies above its stress. Returns the stress, unscaled."""
     total, tiny = 0.0, np.float32(1e-24)
     for i in range(len(xs)):
-        x, y = xs[i], ys[i]
-        pull_x = pull_y = weight = error = np.float32(0)
+        x, y, own_count = xs[i], ys[i], counts[i]
+        counts[i] = pull_x = pull_y = weight = error = np.float32(0)  # So that it does not pull on itself.
         for j in range(len(xs)):
             dx, dy = xs[j] - x, ys[j] - y
             drawn = np.sqrt(dx * dx + dy * dy + tiny)
             excess = drawn - wanted[i, j]
-            pull = weights[i, j] * excess / drawn
-            pull_x, pull_y, weight = pull_x + pull * dx, pull_y + pull * dy, weight + weights[i, j]
-            error += weights[i, j] * excess * excess
-        xs[i], ys[i] = x + OVERSHOOT * pull_x / weight, y + OVERSHOOT * pull_y / weight
-        total += counts[i] * error
+            # Pairs closer than single precision resolves would get all the weight, and freeze.
+            stiffness = counts[j] / (max(wanted[i, j], np.float32(1e-5)) * drawn)
+            pull = stiffness * excess
+            pull_x, pull_y, weight = pull_x + pull * dx, pull_y + pull * dy, weight + stiffness * drawn
+            error += pull * excess * drawn
+        xs[i], ys[i], counts[i] = x + OVERSHOOT * pull_x / weight, y + OVERSHOOT * pull_y / weight, own_count
+        total += own_count * error
     return total
 
 
@@ -58,14 +60,12 @@ def relax(distances: Array, layout: Array, counts: Array) -> Array:
     scale = distances.max()
     if scale == 0:
         return layout
-    wanted, centre = (distances / scale).astype(np.float32), layout.mean(axis=0)
-    # Pairs closer than single precision resolves would get all the weight, and freeze.
-    weights = counts.astype(np.float32) / np.maximum(wanted, 1e-5)
-    np.fill_diagonal(weights, 0)
+    wanted = np.divide(distances, scale, out=np.empty(distances.shape, np.float32))
+    centre, counts = layout.mean(axis=0), counts.astype(np.float32)
     xs, ys = np.ascontiguousarray((layout - centre).T / scale, np.float32)
     before = np.inf
     for _ in range(MOST_SWEEPS):
-        now = launch(_sweep, wanted, weights, counts, xs, ys)
+        now = launch(_sweep, wanted, counts, xs, ys)
         if before - now <= TOLERANCE * now:
             break
         before = now
