@@ -13,7 +13,7 @@ from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.parameters import Json, OneOf, parameter
 from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.study import Figure, Progress, Report, Study
-from evoscope.engine.problems.tsp import FEWEST_CITIES, TravellingSalesman
+from evoscope.engine.problems.tsp import TravellingSalesman
 from evoscope.engine.readers.cities import Cities
 from evoscope.engine.studies.attractor_counting import MOST_COUNTED, count_attractors
 from evoscope.engine.studies.descents import (
@@ -29,7 +29,7 @@ from evoscope.engine.studies.extrapolation import Discoveries, exponential_fit
 
 FEWEST, MOST = 8, 50  # Cities.
 LARGEST_PART = {"2-change": 24, "or-change": 17, "swap": 13}  # Cities that are counted in a fiftieth of a second.
-PART_SIZES, PARTS_PER_SIZE = 8, 12
+PARTS_PER_SIZE = 20
 ESTIMATES = ("regression", "integration", "exact")
 PUBLISHED = {25: (7269, 7616), 30: (135194, 176595)}  # By regression and by integration, under Or-change.
 
@@ -60,9 +60,10 @@ class AttractorEstimates(Study):
     """When attractors are too many to count, their number can be extrapolated from smaller problems, or from the
     falling rate at which random starts find new ones. Here both estimates face the exact count.
 
-    The lecture only names the two methods; these forms are our own. For the regression, attractors are counted in 12
-    random subsets of the cities at each of up to 8 sizes, the largest at most three quarters of the whole. A straight
-    line through the logarithms of the mean counts is extended to the full size.
+    The lecture only names the two methods; these forms are our own. For the regression, attractors are counted in 20
+    random subsets of the cities at each of several sizes, which leave out at least three cities. A straight line
+    through the logarithms of the mean counts is extended to the full size. Under swap the growth keeps quickening, so
+    the line falls short.
 
     For the integration, random tours descend by the best move. The logarithm of the rate of new attractors is fitted by
     a parabola in the logarithm of the number of starts. The estimate is the number found, plus the integral of that
@@ -105,9 +106,9 @@ class AttractorEstimates(Study):
         yield 1, lambda: self._report(known)
 
     def _investigate(self, problem: TravellingSalesman, evidence: Evidence, seed: int) -> Iterator[float]:
-        rng, largest = np.random.default_rng(seed), min(3 * evidence.cities // 4, LARGEST_PART[self.move])
+        rng, largest = np.random.default_rng(seed), min(evidence.cities - 3, LARGEST_PART[self.move])
         for done in range(PARTS_PER_SIZE):
-            for size in range(max(largest - PART_SIZES + 1, FEWEST_CITIES), largest + 1):
+            for size in range(2 * largest // 3 + 1, largest + 1):  # Smaller counts level off at 1.
                 chosen = rng.permutation(evidence.cities)[:size]
                 part = GivenCities(table=Cities(problem.map().distances[np.ix_(chosen, chosen)]))
                 for found in count_attractors(part, self.move):
