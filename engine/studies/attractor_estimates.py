@@ -26,6 +26,7 @@ from evoscope.engine.studies.descents import (
     tour_keys,
 )
 from evoscope.engine.studies.extrapolation import Discoveries, exponential_fit
+from evoscope.engine.studies.point_clouds import count_axis
 
 FEWEST, MOST = 8, 50  # Cities.
 LARGEST_PART = {"2-change": 24, "or-change": 17, "swap": 13}  # Cities that are counted in a fiftieth of a second.
@@ -57,8 +58,8 @@ class Evidence:
 
 
 class AttractorEstimates(Study):
-    """When attractors are too many to count, their number can be extrapolated from smaller problems, or from the
-    falling rate at which random starts find new ones. Here both estimates face the exact count.
+    """The number of attractors can be extrapolated from smaller problems, or from the falling rate at which random
+    starts find new ones.
 
     The lecture only names the two methods; these forms are our own. For the regression, attractors are counted in 20
     random subsets of the cities at each of several sizes, which leave out at least three cities. A straight line
@@ -78,7 +79,7 @@ class AttractorEstimates(Study):
     group, place = "Landscapes", 66
     figures = (
         Figure("regression", "chart", "By regression", "Counts in parts of the first instance, extended to it all.", 8),
-        Figure("rate", "chart", "The rate of discovery", "The area under the fitted curve is the estimate.", 8),
+        Figure("rate", "chart", "The rate of discovery", "The fitted rate is integrated over all later starts.", 8),
         Figure("integration", "chart", "By integration", "Where the first instance's discoveries would end.", 8),
         Figure("check", "chart", "Estimates and exact counts", "The nearer to the exact count, the better.", 10),
         Figure("rows", "table", "Results", "The number found is a sure lower bound.", 14),
@@ -175,7 +176,7 @@ def _methods(evidence: Evidence, row: Json) -> dict[str, Json]:
         integration.append(trace("exact", 3, [1, reach], [evidence.exact] * 2))
     starts, attractors = {"title": "random starts", "log": True}, {"title": "attractors"}
     return {
-        "regression": {"x": {"title": "cities"}, "y": attractors | {"log": True}, "traces": regression},
+        "regression": {"x": {"title": "cities"}, "y": count_axis("attractors", (1, 3)), "traces": regression},
         "rate": {"x": starts, "y": {"title": "new attractors a start", "log": True}, "traces": rate},
         "integration": {"x": starts, "y": attractors, "traces": integration},
     }

@@ -13,6 +13,7 @@ from evoscope.engine.core.study import SEVERAL, Figure, Progress, Report, Study,
 from evoscope.engine.problems.tsp import FEWEST_CITIES
 from evoscope.engine.studies.attractor_counting import MOST_COUNTED, SLOWING, count_attractors
 from evoscope.engine.studies.descents import MOVES, Move, scattered
+from evoscope.engine.studies.point_clouds import count_axis
 
 PUBLISHED_SIZES = (5, 7, 10, *range(12, 25))
 PUBLISHED = {
@@ -104,7 +105,7 @@ class Attractors(Study):
             largest = np.sort(counts[move, sizes[-1]]).astype(float)
             spread.append({"x": 100 * (np.arange(len(largest)) + 0.5) / len(largest), "y": largest} | look)
             findings.append(f"{means[-1]:,.1f} under {move} at {sizes[-1]} cities")
-        upwards = {"title": "attractors", "log": True}
+        upwards = count_axis("attractors", (1, 3))
         pictures: dict[str, Json] = {
             "growth": {"x": {"title": "cities"}, "y": upwards, "traces": growth},
             "spread": {"x": {"title": "% of instances with fewer", "range": [0, 100]}, "y": upwards, "traces": spread},

@@ -17,7 +17,7 @@ from evoscope.engine.core.structs import launch
 from evoscope.engine.core.study import Figure, Progress, Report, Study
 from evoscope.engine.problems.tsp import TravellingSalesman
 from evoscope.engine.studies.descents import Descents, Move, steepest, tour_keys
-from evoscope.engine.studies.point_clouds import correlation, framed, told, tours_in_a_row
+from evoscope.engine.studies.point_clouds import correlation, count_axis, framed, told, tours_in_a_row
 from evoscope.engine.views.scene import layer
 
 MOST_EXHAUSTED, MOST_SAMPLED = 12, 20  # Cities.
@@ -67,11 +67,11 @@ class Basins(Study):
     title = "Basins of attraction"
     group, place = "Landscapes", 62
     figures = (
-        Figure("sizes", "chart", "Basin sizes", "Each grid line is ten times the one below.", 8),
+        Figure("sizes", "chart", "Basin sizes", "From the largest down. They differ vastly.", 8),
         Figure("size", "scene", "Size and quality", "A falling cloud: shorter tours have larger basins.", 8),
         Figure("density", "scene", "Density and quality", "A dense basin is large, and yet quick to descend.", 8),
         Figure("tours", "scene", "The largest basins", "Their attractors, with their shares of all tours.", 12),
-        Figure("rows", "table", "Attractors", "From the largest basin down.", 12),
+        Figure("rows", "table", "Attractors", "Unless every tour has descended, the sizes are estimates.", 12),
     )
     trials = ({"problem": {"name": "tsp", "cities": 6}}, {"starts": 50})
 
@@ -130,7 +130,7 @@ class Basins(Study):
             ranked.append({"x": ranks, "y": list(PUBLISHED), "colour": 1, "dash": "dash", "name": "published"})
         shown = [(basin.attractor, f"{100 * basin.starts / tried:.1f}%", 0) for basin in basins[:SHOWN_TOURS]]
         pictures = {
-            "sizes": {"x": {"title": "rank"}, "y": {"title": "tours in the basin", "log": True}, "traces": ranked},
+            "sizes": {"x": {"title": "rank"}, "y": count_axis("tours in the basin"), "traces": ranked},
             "size": _against_quality("size", sizes, lengths),
             "density": _against_quality("density", densities, lengths),
             "tours": tours_in_a_row(self.problem, shown),

@@ -88,7 +88,8 @@ class BigValley(Study):
     The centre is our own construction. For a bisection, each optimum is mirrored to face the centre and votes on every
     vertex, and the halves are kept equal; this starts from the most central optimum and is repeated until nothing
     changes. For a tour, the most used edges are taken as long as they fit, and the shortest edges join the pieces.
-    It takes thousands of optima to place it well. Published figures appear for five of Johnson's graphs, if uploaded.
+    A few of those are long, so a central tour is poor until it has descended. It takes thousands of optima to place a
+    centre well. Published figures appear for five of Johnson's graphs, if they are uploaded.
     """
 
     name = "big-valley"
@@ -99,7 +100,7 @@ class BigValley(Study):
         Figure("best", "scene", "Distance to the best", "A rising cloud: better optima are more like the best.", 8),
         Figure("sammon", "scene", "Sammon map of the optima", "In a big valley, the good ones are in the middle.", 8),
         Figure("clusters", "scene", "Clustering", "Separate clumps are separate families of optima.", 8),
-        Figure("centre", "scene", "Distance to the centre", "The centre is made without looking at any value.", 8),
+        Figure("centre", "scene", "Distance to the centre", "The optima vote on the centre, good and bad alike.", 8),
         Figure("solution", "scene", "The centre", "What the optima agree on, before any local search.", 8),
         Figure("rows", "table", "Results", "Compare the optima's mean distance with that of random solutions.", 24),
     )
@@ -115,7 +116,7 @@ class BigValley(Study):
         "2-change", "For tours: how they descend."
     )
     neighbours: int | None = parameter(
-        16, "For tours: a city is joined only to this many of its nearest.", 1, MOST_CITIES, blank="all"
+        50, "For tours: a city is joined only to this many of its nearest.", 1, MOST_CITIES, blank="all"
     )
     seed: int = parameter(1, "Decides the starts.", 0, 10**9)
 

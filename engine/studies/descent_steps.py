@@ -51,8 +51,8 @@ class DescentSteps(Study):
     figures = (
         Figure("steps", "chart", "Steps", "How many moves lead from a random tour to an attractor."),
         Figure("lengths", "chart", "Quality", "The move decides how good the attractors are. Left is better."),
-        Figure("tours", "scene", "Three attractors", "From one start. Only 2-change removes every crossing.", 11),
-        Figure("rows", "table", "Results", "Means over all the descents.", 13),
+        Figure("tours", "scene", "Three attractors", "From one start. Only 2-change removes every crossing.", 14),
+        Figure("rows", "table", "Results", "Means over all the descents.", 10),
     )
     details = ("descents",)
     trials = ({"problem": {"name": "tsp", "cities": 10}, "instances": 2, "starts": 3},)

@@ -20,13 +20,21 @@ def framed(x: str, y: str, layers: list[Json], **more: object) -> Json:
     return {"x": axis(x, low[0], high[0]), "y": axis(y, low[1], high[1]), "layers": layers, **more}
 
 
+def count_axis(title: str, leading: tuple[int, ...] = (1,)) -> Json:
+    """A chart's logarithmic axis, with whole numbers written out."""
+    values = [digit * 10**power for power in range(18) for digit in leading]
+    labels = [f"{value:,}" if value < 10**9 else f"{value:.0e}" for value in values]
+    return {"title": title, "log": True, "ticks": {"values": np.array(values, float), "labels": labels}}
+
+
 def tours_in_a_row(problem: Any, tours: list[tuple[Array, str, int]]) -> Json:
     """Each tour comes with its caption and its colour."""
     points = problem.map().points - problem.map().points.min(axis=0)
     points, layers = points / (points.max() or 1), []
+    width = points[:, 0].max()
     for place, (tour, caption, colour) in enumerate(tours):
-        shifted = points + np.array([1.2 * place, 0])
-        middle = np.array([[1.2 * place + points[:, 0].max() / 2, -0.12]])
+        left = place * (max(width, 0.6) + 0.12)
+        shifted, middle = points + np.array([left, 0]), np.array([[left + width / 2, -0.12]])
         layers.append(tour_layer("", shifted, tour, colour))
         layers.append(layer("points", "" if place else "city", xy=shifted, colour="ink", size=0.55))
         layers.append(layer("labels", xy=middle, texts=[caption], colour=colour, bold=True))

@@ -41,9 +41,9 @@ class SammonMaps(Study):
     change sides, or for tours the number of edges not shared. A Sammon map places points so that their distances d
     resemble the true ones D, by lowering the stress Σ((D − d)² / D) / ΣD. Clones share a point.
 
-    The population is that of the memetic algorithm, a steady-state GA with local search, here with two children a step.
-    A generation is as many children as there are individuals. All the maps of a strip have one scale, and each is
-    turned to lie like the one before.
+    The population is that of the memetic algorithm, a steady-state GA with local search. Here two random parents have
+    two children a step, by uniform crossover on a graph. A generation is as many children as there are individuals.
+    All the maps of a strip have one scale, and each is turned to lie like the one before.
     """
 
     name = "sammon-maps"
@@ -53,7 +53,7 @@ class SammonMaps(Study):
         Figure("genotype", "scene", "By genotype", "Mirror images lie far apart. A number counts clones.", 8),
         Figure("phenotype", "scene", "By phenotype", "The same individuals; now equal solutions coincide.", 8),
         Figure("values", "chart", "The usual plot", "It shows progress, but nothing of the clusters.", 8),
-        Figure("strip", "scene", "Over the generations", "The population gathers into clusters, which die out.", 24),
+        Figure("strip", "scene", "Over the generations", "The population gathers into ever fewer clusters.", 24),
         Figure("rows", "table", "Results", "Distances are means over all pairs.", 24),
     )
     trials = (
@@ -65,7 +65,7 @@ class SammonMaps(Study):
         Bisection(vertices=500, degree=10), "What the population solves."
     )
     population: int = parameter(100, "The number of individuals.", 2, 200)
-    generations: int = parameter(240, "How long it evolves.", 1, 1000)
+    generations: int = parameter(160, "How long it evolves.", 1, 1000)
     shown: int = parameter(120, "The generation in the two large maps, or the last if that is earlier.", 0, 1000)
     seed: int = parameter(1, "Decides the run.", 0, 10**9)
 
@@ -83,7 +83,10 @@ class SammonMaps(Study):
         return generation * self.population // CHILDREN
 
     def _spec(self) -> Spec:
-        algorithm = {"name": "memetic", "population": self.population, "children": CHILDREN}
+        algorithm: Json = {"name": "memetic", "population": self.population, "children": CHILDREN}
+        algorithm["selection"] = {"name": "tournament", "size": 1}  # Unless they breed, the worst are never replaced.
+        if isinstance(self.problem, Bisection):
+            algorithm["crossover"] = "uniform"
         stop = {"steps": self._step_of(self.generations)}
         return Spec.parse({"problem": self.problem, "algorithm": algorithm, "seed": self.seed, "stop": stop})
 

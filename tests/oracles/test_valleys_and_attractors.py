@@ -117,10 +117,11 @@ def test_the_extrapolations_on_known_curves():
 
 
 def test_the_estimates_stand_beside_the_exact_count():
-    row, _ = result("attractor-estimates", cities=14, move="swap", instances=1, starts=10_000).rows
-    assert row["found"] <= row["exact"] == counted(scattered(14, 1), "swap")
-    assert 0.5 < row["regression"] / row["exact"] < 2
-    assert 0.5 < row["integration"] / row["exact"] < 2
+    *rows, mean = result("attractor-estimates", cities=14, move="swap", instances=10, starts=3000).rows
+    for instance, row in enumerate(rows, 1):
+        assert row["found"] <= row["exact"] == counted(scattered(14, instance), "swap")
+    assert 0.5 < mean["regression"] / mean["exact"] < 2
+    assert 0.5 < mean["integration"] / mean["exact"] < 2
 
 
 def test_distances_gathered_in_batches_are_those_of_all_pairs():
