@@ -10,8 +10,8 @@ const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "tr
 // A long pattern is drawn as a strip, with a tick for each stretch of fixed genes.
 function patternOf(pattern) {
   if (pattern.length <= LONGEST_SPELLED) return element("code", {}, pattern);
-  const ticks = [...pattern.matchAll(/1+|0+/g)].slice(0, 200).map(({ 0: genes, index }) => {
-    const tick = element("i", { className: genes[0] === "1" ? "one" : "zero" });
+  const ticks = [...pattern.matchAll(/[1#]+|0+/g)].slice(0, 200).map(({ 0: genes, index }) => {
+    const tick = element("i", { className: genes[0] === "0" ? "zero" : "one" });
     Object.assign(tick.style, { left: `${(100 * index) / pattern.length}%`, width: `${(100 * genes.length) / pattern.length}%` });
     return tick;
   });

@@ -87,11 +87,11 @@ function lines(brush, axes, layer, xy, headed) {
 
 function paths(brush, axes, layer, xy) {
   const [count, length] = layer.xy.shape;
-  Object.assign(brush, { lineWidth: (layer.faint ? 1 : 1.8) * theme().weight, globalAlpha: layer.faint ? 0.3 : 1, lineJoin: "round" });
+  Object.assign(brush, { lineWidth: (layer.faint ? 1 : 1.8) * theme().weight, lineJoin: "round" });
   for (let path = 0; path < count; path++) {
     brush.beginPath();
     for (let i = 2 * path * length; i < 2 * (path + 1) * length; i += 2) brush.lineTo(axes.px(xy[i]), axes.py(xy[i + 1]));
-    brush.stroke();
+    Object.assign(brush, { globalAlpha: layer.faint ? 0.3 : 1 }).stroke();
     if (layer.filled) Object.assign(brush, { globalAlpha: 0.12 }).fill();
   }
 }
