@@ -43,8 +43,18 @@ class ClusteredSchemata(Study):
     group, place = "Schemata", 30
     figures = (
         Figure("degree", "chart", "By degree", "The mean over random schemata of the same length and order."),
-        Figure("rows", "table", "Variance and survival", "Their correlation, over all and by the longest gap."),
-        Figure("odd", "chart", "Odd cuts, by variance", "Each dot is a schema. The cloud has two arms."),
+        Figure(
+            "rows",
+            "table",
+            "Variance and survival",
+            "Their correlation: over all schemata of the degree, and by which gap is longest.",
+        ),
+        Figure(
+            "odd",
+            "chart",
+            "Odd cuts, by variance",
+            "Each dot is a schema. Variance helps where the ends are the longest gap.",
+        ),
         Figure("even", "chart", "Even cuts, by variance", "Each dot is a schema. Any long gap helps."),
     )
     details = ("degrees",)
@@ -89,13 +99,13 @@ class ClusteredSchemata(Study):
     def _report(self, gaps: Array, chances: Array, means: Array) -> Report:
         cuts, degrees = sorted(set(self.cuts)), np.arange(1.0, len(means) + 1)
         variances, ends_lead = gaps.var(axis=1), gaps[:, -1] > gaps[:, :-1].max(axis=1)
-        arms = {"ends longest": ends_lead, "inner gap longest": ~ends_lead}
+        arms = {"inner gap longest": ~ends_lead, "ends longest": ends_lead}
         curves = [
             {"x": degrees, "y": means[:, k], "colour": i, "name": f"k = {k}"} | ({"dash": "dash"} if k % 2 else {})
             for i, k in enumerate(cuts)
         ]
         pictures = {"degree": survival_chart("degree, the number of clusters", curves)}
-        pictures["degree"]["y"]["log"] = True
+        pictures["degree"]["y"] |= {"log": True, "ticks": {"values": [10.0**-power for power in range(13)]}}
         for figure, k in (("odd", self.odd_cuts), ("even", self.odd_cuts + 1)):
             clouds = [
                 {"x": variances[arm], "y": chances[arm, k], "colour": colour, "scatter": True, "name": name}
@@ -111,7 +121,7 @@ class ClusteredSchemata(Study):
         table = [{"degree": q, "cuts": k, "mean_survival": mean[k]} for q, mean in enumerate(means, 1) for k in cuts]
         k = self.odd_cuts + 1
         remark = (
-            f"With {k} cuts, a schema of order {self.order} survives with a chance of {means[0, k]:.3g} as one "
-            f"cluster, and of {means[-1, k]:.3g} on average as {len(means)}."
+            f"With {k} cuts, a schema of order {self.order} survives with a chance of {means[0, k]:.3g} in one "
+            f"cluster, and of {means[-1, k]:.3g} on average in {counted(len(means), 'cluster')}."
         )
         return Report(rows, pictures, remark, {"degrees": table})

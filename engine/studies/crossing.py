@@ -1,9 +1,10 @@
 """What the studies of survival share: crossing by the engine's own operators, and pictures of cut genomes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from evoscope.engine.analyses.schemata import Schema
 from evoscope.engine.core.arrays import Array, copy
 from evoscope.engine.core.compiler import kernel
 from evoscope.engine.core.context import Context
@@ -66,6 +67,14 @@ def handles(path: str, cuts: Sequence[int], length: int, along: str = "x") -> Js
 
 def boxes(label: str, centres: Array, size: Array | tuple[float, float], **look: object) -> Json:
     return layer("paths", label, xy=centres[:, None] + CORNERS * np.reshape(size, (-1, 1, 2)), filled=True, **look)
+
+
+def pattern_table(schemata: Iterable[Schema]) -> Json:
+    rows = [
+        {"name": f"H{i + 1}", "colour": i, "pattern": schema.pattern, "cells": [schema.order, schema.defining_length]}
+        for i, schema in enumerate(schemata)
+    ]
+    return {"columns": ["order", "δ"], "rows": rows}
 
 
 def counted(count: int, thing: str) -> str:

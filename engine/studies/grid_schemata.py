@@ -58,7 +58,7 @@ class GridSchemata(Study):
     lines: Annotated[tuple[Annotated[int, between(1, MOST_CUTS)], ...], *SEVERAL] = parameter(
         (1, 2, 3, 4, 5, 6), "The numbers of random lines, such as 2, or 1..6."
     )
-    crossings: int = parameter(50_000, "How many are simulated for each number.", 100, 10**6)
+    crossings: int = parameter(16_000, "How many are simulated for each number.", 100, 10**6)
     seed: int = parameter(1, "Decides the simulated lines.", 0, 10**9)
 
     @model_validator(mode="after")
@@ -141,5 +141,5 @@ class GridSchemata(Study):
                 handles("column_cuts", self.column_cuts, self.width),
                 handles("row_cuts", self.row_cuts, self.height, "y"),
             ],
-            "note": f"The schema {verdict}. Drag the lines",
+            "note": f"The schema {verdict}",
         }

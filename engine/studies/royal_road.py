@@ -18,11 +18,14 @@ from evoscope.engine.operators.selection import Selection, Tournament
 from evoscope.engine.problems.counting import RoyalRoad
 from evoscope.engine.representations.bits import Bits
 from evoscope.engine.runs.spec import Spec
+from evoscope.engine.studies.crossing import counted
 from evoscope.engine.studies.races import Walker, ga_spec
 from evoscope.engine.views.scene import axis, layer
 
 SPREAD = 0.75  # The share of carriers at which a block has taken over.
+ENCORE = 30  # Generations after the last takeover.
 MOST_BLOCKS, MOST_GENES, MOST_MAPPED, MOST_POINTS, MOST_COLUMNS = 16, 256, 3, 240, 500
+CARRIERS_PER_STEP = 4
 SHAPES = ("circle", "diamond", "cross")
 
 
@@ -66,7 +69,7 @@ class Journey:
 
     @property
     def is_over(self) -> bool:
-        return len(self.spread_at) == self.road.block_count
+        return len(self.spread_at) == self.road.block_count and len(self.shares) > max(self.spread_at.values()) + ENCORE
 
 
 def hitchhiking(journeys: list[Journey], size: int) -> Array:
@@ -81,7 +84,7 @@ def carriers_map(carriers: dict[int, list[Array]], names: list[str]) -> Json:
     picture = {"x": axis(Bits.distance_name, -1, 1), "y": axis("", -1, 1), "equal": True, "elastic": True}
     if not carriers:
         return picture | {"layers": [], "note": "Nobody has carried these schemata"}
-    samples = {key: np.unique(found, axis=0) for key, found in sorted(carriers.items())}
+    samples = {key: np.unique(np.vstack(found), axis=0) for key, found in sorted(carriers.items())}
     samples = {key: found[:: 1 + len(found) * len(samples) // MOST_POINTS] for key, found in samples.items()}
     genomes = np.vstack(list(samples.values()))
     distances, ones = distances_between(Bits(genomes.shape[1]), genomes, genomes), np.ones(len(genomes))
@@ -116,11 +119,11 @@ class RoyalRoadStudy(Study):
     A block has taken over when three quarters of the population carry it. Its founder is its first carrier since it was
     last absent. The hitchhikers are the founder's zeros in blocks that nobody carries at the takeover: we compare their
     share of the population at the founder's birth with that at the takeover, over all runs. These definitions are our
-    own. A run ends when every block has taken over.
+    own. A run ends soon after every block has taken over.
 
-    The other figures show the first run. The map takes a carrier of each combination of the chosen schemata from each
-    generation, and lays out a sample so that drawn distances d resemble Hamming distances D. Its stress is
-    Σ((D − d)² / D) / ΣD.
+    The other figures show the first run. The map takes a few carriers of each combination of the chosen schemata from
+    each generation, and lays out a sample so that drawn distances d resemble Hamming distances D. Its stress is Σ((D −
+    d)² / D) / ΣD.
     """
 
     name = "royal-road"
@@ -191,9 +194,8 @@ class RoyalRoadStudy(Study):
                 if number == 0:
                     ones.append(genomes.mean(axis=0))
                     keys = sum(schema.carriers(genomes) << i for i, schema in enumerate(mapped.values()))
-                    for key, first in zip(*np.unique(keys, return_index=True), strict=True):
-                        if key:
-                            carriers.setdefault(int(key), []).append(genomes[first].copy())
+                    for key in np.setdiff1d(keys, [0]).tolist():
+                        carriers.setdefault(key, []).append(genomes[keys == key][:CARRIERS_PER_STEP].copy())
                 if journey.is_over or walker.step == self.steps:
                     break
                 yield (number + walker.step / self.steps) / self.runs, lambda: self._report(journeys, ones, pictures)
@@ -215,7 +217,11 @@ class RoyalRoadStudy(Study):
             for i, name in enumerate(("when the block appears", "when it has taken over"))
         ]
         drawn: dict[str, Json] = {
-            "blocks": {"x": {"title": "generation"}, "y": {"title": "carriers", "range": [0, 1.03]}, "traces": blocks},
+            "blocks": {
+                "x": {"title": "generation"},
+                "y": {"title": "share of carriers", "range": [0, 1.03]},
+                "traces": blocks,
+            },
             "hitchhiking": {"x": {"title": "genes from the block"}, "y": {"title": "share of a zero"}, "traces": gains},
             "genes": genes_picture(ones),
         }
@@ -223,7 +229,7 @@ class RoyalRoadStudy(Study):
         remark = "No block has taken over with a zero beside it."
         if len(near):
             remark = (
-                f"Over {takeovers:,} takeovers, the founder's nearest zeros go from {near[0, 1]:.0%} to "
+                f"Over {counted(takeovers, 'takeover')}, the founder's nearest zeros go from {near[0, 1]:.0%} to "
                 f"{near[0, 2]:.0%} of the population; those {near[-1, 0]:.0f} genes away go from {near[-1, 1]:.0%} to "
                 f"{near[-1, 2]:.0%}."
             )

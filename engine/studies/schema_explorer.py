@@ -86,7 +86,7 @@ class SchemaExplorer(Study):
 
     pattern: str = parameter("*1*0***", "A pattern of 0, 1 and *.", title="Schema", key="schema", longest=1000)
     cuts: Annotated[tuple[Annotated[int, between(1, LONGEST)], ...], *SEVERAL] = parameter(
-        (1, 5), "The genes after which the parents are cut."
+        (1, 5), "The genes after which the parents are cut. Cuts beyond the end are left out."
     )
     cube_from: int = parameter(1, "The first of the cube's three genes.", 1, LONGEST)
 
@@ -163,5 +163,4 @@ class SchemaExplorer(Study):
             "bare": True,
             "layers": layers,
             "handles": [handles("cuts", self._cuts(), length)],
-            "note": "Drag the cuts",
         }

@@ -12,7 +12,14 @@ from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.parameters import Json, parameter
 from evoscope.engine.core.study import SEVERAL, Figure, Progress, Report, Study, between
 from evoscope.engine.operators.crossover import Crossover, KPoint, Uniform
-from evoscope.engine.studies.crossing import MOST_CUTS, check_crossings, counted, simulated_survival, survival_chart
+from evoscope.engine.studies.crossing import (
+    MOST_CUTS,
+    check_crossings,
+    counted,
+    pattern_table,
+    simulated_survival,
+    survival_chart,
+)
 
 H1, H2 = "***#***#***#***#***#***#***#***#***", "***###*#*******************#*###***"
 PUBLISHED = {(H1, 2): 19 / 187, (H2, 2): 69 / 187}
@@ -50,10 +57,12 @@ class SchemaSurvival(Study):
     title = "Schema survival"
     group, place = "Schemata", 20
     figures = (
-        Figure("cuts", "chart", "k-point crossover", "The simulation agrees with the exact chance, not the recursion."),
-        Figure("rows", "table", "Results", "The lecture gives the chances of its two schemata under two cuts."),
-        Figure("parity", "chart", "Odd against even", "Order 3. With even k (solid), long schemata recover."),
-        Figure("uniform", "chart", "Uniform crossover", "A small P0 protects a schema, however long it is."),
+        Figure(
+            "cuts", "chart", "k-point crossover", "The simulation agrees with the exact chance, not the recursion.", 13
+        ),
+        Figure("rows", "table", "Results", "The lecture gives the chances of its two schemata under two cuts.", 11),
+        Figure("parity", "chart", "Odd against even", "Order 3. With even k (solid), long schemata recover.", 13),
+        Figure("uniform", "chart", "Uniform crossover", "A small P0 protects a schema, however long it is.", 11),
     )
     details = ("uniform_crossover",)
     trials = ({"schema": "#*#*", "cuts": 2, "crossings": 100},)
@@ -114,7 +123,7 @@ class SchemaSurvival(Study):
         keys += [{"label": "exact", "line": "solid"}, {"label": "recursion", "line": "dot"}]
         keys.append({"label": "simulated", "shape": "circle"})
         pictures = {
-            "cuts": survival_chart("cuts, k", traces, self._cuts(), keys=keys),
+            "cuts": survival_chart("cuts, k", traces, self._cuts(), keys=keys, table=pattern_table(schemata.values())),
             "parity": odd_against_even(max(len(schemata["H1"].pattern), 3)),
             "uniform": self._uniform_picture(uniform),
         }

@@ -19,7 +19,7 @@ from evoscope.engine.core.view import Moment
 from evoscope.engine.runs.catalogue import card_spec
 from evoscope.engine.runs.journal import Recipe
 from evoscope.engine.runs.spec import MOST_STEPS
-from evoscope.engine.studies.crossing import boxes
+from evoscope.engine.studies.crossing import boxes, pattern_table
 from evoscope.engine.studies.races import Walker
 from evoscope.engine.views.scene import axis, layer
 from evoscope.engine.views.schemata import census, warning_for
@@ -27,13 +27,14 @@ from evoscope.engine.views.schemata import census, warning_for
 CARD = next(card for card in GeneticAlgorithm.cards if card.name == "schemata")
 ROYAL_ROAD = Recipe.parse({"spec": card_spec(GeneticAlgorithm, CARD), "step": 6})
 MOST_BARS = 150
-CLEAR_ERRORS = 3  # A mean is below its bound only if it falls short by this many standard errors.
+CLEAR_ERRORS = 4  # A mean is below its bound only if it falls short by this many standard errors.
 
 
 @dataclass(frozen=True)
 class Forecast:
     """For each schema: its count now, the theorem's bound, and its count in the run's own next step."""
 
+    schemata: list[Schema]
     now: Array
     bounds: Array
     own: Array
@@ -80,8 +81,13 @@ def settling(forecast: Forecast, counts: Array) -> Json:
     leads = np.cumsum(counts, axis=0)[drawn - 1] / drawn[:, None] - forecast.bounds
     traces = [{"x": drawn * 1.0, "y": lead, "colour": i, "name": f"H{i + 1}"} for i, lead in enumerate(leads.T)]
     traces.append({"x": [1, len(counts)], "y": [0, 0], "colour": "focus", "dash": "dash", "name": "bound"})
-    x = {"title": "redraws", "log": True, "ticks": {"values": [1, 10, 100, 1000, 10_000]}}
-    return {"x": x, "y": {"title": "mean − bound"}, "traces": traces}
+    x = {
+        "title": "redraws",
+        "log": True,
+        "range": [0, np.log10(1.3 * len(counts))],
+        "ticks": {"values": [1, 10, 100, 1000, 10_000]},
+    }
+    return {"x": x, "y": {"title": "mean − bound"}, "traces": traces, "table": pattern_table(forecast.schemata)}
 
 
 class SchemaTheorem(Study):
@@ -94,16 +100,16 @@ class SchemaTheorem(Study):
 
     To test a run of your own, go to any of its steps and press "test" on its Schemata panel. The run is replayed to
     that step, and each redraw takes the next one with other random numbers. A mean is said to be below its bound if it
-    falls short by three standard errors.
+    falls short by four standard errors.
     """
 
     name = "schema-theorem"
     title = "The schema theorem, tested"
     group, place = "Schemata", 60
     figures = (
-        Figure("counts", "scene", "Counts in the next generation", "How often each count came up.", 12, 2),
-        Figure("settling", "chart", "The mean settles", "The theorem says that each line ends at 0 or above."),
-        Figure("rows", "table", "Results", "The last column is the share of single redraws below the bound."),
+        Figure("counts", "scene", "Counts in the next generation", "How often each count came up.", 11, 2),
+        Figure("settling", "chart", "The mean settles", "The theorem says that each line ends at 0 or above.", 13),
+        Figure("rows", "table", "Results", "The last column is the share of single redraws below the bound.", 13),
     )
     details = ("counts",)
     trials = ({"redraws": 10},)
@@ -142,7 +148,7 @@ class SchemaTheorem(Study):
         schemata = schemata_for(problem, self.schemata or "")
         moment = Moment(problem, walker.algorithm, step, start.arrays, True, lambda _: iter(()))
         now, _, bounds = census(schemata, moment).T
-        forecast = Forecast(now, bounds, next_counts(walker, schemata), warning_for(moment))
+        forecast = Forecast(schemata, now, bounds, next_counts(walker, schemata), warning_for(moment))
         counts = np.zeros((self.redraws, len(schemata)), int)
         for done in range(1, self.redraws + 1):
             walker.restore(start)

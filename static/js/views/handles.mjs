@@ -1,5 +1,6 @@
 // Lines across a scene that stand for a parameter's whole numbers. Moving one sets the parameter.
 
+import { same } from "../forms.mjs";
 import { clamp } from "../shell.mjs";
 import { theme } from "../theme.mjs";
 
@@ -10,6 +11,7 @@ export class Handles {
   #handles = [];
   #chosen = 0;
   #isHeld = false;
+  #isAhead = false;
 
   constructor(scene) {
     this.scene = scene;
@@ -19,15 +21,16 @@ export class Handles {
     on("pointermove", (event) => this.#drag(event));
     on("lostpointercapture", () => (this.#isHeld = false));
     on("keydown", (event) => this.#press(event));
+    on("blur", () => (this.#isAhead = false));
     for (const type of ["focus", "blur"]) on(type, () => scene.restyle());
   }
 
-  // While a handle is held it is ahead of the pictures, which answer where it was a moment ago.
-  paint(groups = [], isNew) {
-    if (isNew && !this.#isHeld) {
-      this.#handles = groups.flatMap(({ values, along = "x", ...group }) => values.map((value) => ({ ...group, value, side: +(along === "y") })));
-      if (this.#chosen >= this.#handles.length) this.#chosen = 0;
-    }
+  // A handle that has been moved is ahead of the pictures, and stays where it is until they catch up.
+  paint(groups = []) {
+    const given = groups.flatMap(({ values, along = "x", ...group }) => values.map((value) => ({ ...group, value, side: +(along === "y") })));
+    this.#isAhead &&= !same(given, this.#handles);
+    if (!this.#isAhead) this.#handles = given;
+    if (this.#chosen >= this.#handles.length) [this.#chosen, this.#isHeld] = [0, false];
     if (!this.#handles.length) return;
     const { brush, axes, canvas } = this.scene;
     const { colour, weight, fontSize } = theme();
@@ -63,6 +66,7 @@ export class Handles {
     const index = this.#indexAt(event);
     if (index < 0 || event.button) return false;
     [this.#chosen, this.#isHeld] = [index, true];
+    this.scene.canvas.focus({ preventScroll: true });
     this.scene.canvas.setPointerCapture(event.pointerId);
     this.scene.restyle();
     return true;
@@ -97,7 +101,7 @@ export class Handles {
   #move(handle, wanted) {
     const value = clamp(wanted, ...handle.range);
     if (this.#valuesBeside(handle).includes(value)) return;
-    handle.value = value;
+    [handle.value, this.#isAhead] = [value, true];
     this.scene.restyle();
     this.scene.stage.setParameter(handle.path, this.#valuesBeside(handle));
   }

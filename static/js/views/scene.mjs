@@ -60,7 +60,7 @@ export class Scene extends View {
     axes.clip(brush);
     for (const [layer, xy] of this.#placed) paint(brush, axes, layer, xy);
     if (this.stage.focus) ring(brush, this.#placed, axes, this.stage.focus);
-    this.handles.paint(picture.handles, isNew);
+    this.handles.paint(picture.handles);
     brush.restore();
 
     const keys = [...picture.layers.filter((layer) => layer.label).map(keyOf), ...(picture.keys ?? [])];
