@@ -21,7 +21,7 @@ from evoscope.engine.studies.point_clouds import correlation, count_axis, framed
 from evoscope.engine.views.scene import layer
 
 MOST_EXHAUSTED, MOST_SAMPLED = 12, 20  # Cities.
-MOST_STARTS = 1_000_000
+MOST_STARTS, MOST_SAMPLED_STARTS = factorial(MOST_EXHAUSTED - 1) // 2, 1_000_000
 STRIDE = 12_335_017  # It has no factor below 13, so its multiples reach every tour's number, in a scattered order.
 SHOWN_TOURS = 4
 PUBLISHED = (  # The twenty basins of one instance of 12 cities.
@@ -56,7 +56,7 @@ class Basins(Study):
 
     A descent always makes the best move. A basin's size is its number of tours, whatever their first city and their
     direction. With no number of starts, or one as large as the space, every tour descends and the sizes are exact: that
-    takes a second for 10 cities, and one to three minutes for the 19,958,400 tours of 12. Otherwise the sizes are
+    takes a few seconds for 10 cities, and up to six minutes for the 19,958,400 tours of 12. Otherwise the sizes are
     estimated from random starts, up to 20 cities, and the smallest basins may be missed.
 
     The lecture does not define density. Ours is the size divided by the mean number of steps to the attractor, so it
@@ -84,8 +84,9 @@ class Basins(Study):
     def _fits(self) -> Self:
         if (cities := self.problem.representation().length) > MOST_SAMPLED:
             raise Refusal(f"can have at most {MOST_SAMPLED} cities here, not {cities:,}.", "problem")
-        if self.starts is None and cities > MOST_EXHAUSTED:
-            raise Refusal(f"give a number; every tour can be tried only up to {MOST_EXHAUSTED} cities.", "starts")
+        if cities > MOST_EXHAUSTED and (self.starts or MOST_STARTS) > MOST_SAMPLED_STARTS:
+            reason = f"give at most {MOST_SAMPLED_STARTS:,}; all tours can be tried only up to {MOST_EXHAUSTED} cities."
+            raise Refusal(reason, "starts")
         return self
 
     def run(self) -> Iterator[Progress]:

@@ -50,7 +50,7 @@ class SammonMaps(Study):
     title = "Sammon maps of a population"
     group, place = "Landscapes", 70
     figures = (
-        Figure("genotype", "scene", "By genotype", "Mirror images lie far apart. A number counts clones.", 8),
+        Figure("genotype", "scene", "By genotype", "Mirror images lie far apart. Larger dots hold more clones.", 8),
         Figure("phenotype", "scene", "By phenotype", "The same individuals; now equal solutions coincide.", 8),
         Figure("values", "chart", "The usual plot", "It shows progress, but nothing of the clusters.", 8),
         Figure("strip", "scene", "Over the generations", "The population gathers into ever fewer clusters.", 24),
@@ -143,8 +143,12 @@ class SammonMaps(Study):
         pictures, (shade, scale) = {"strip": self._strip(strip)}, shades(self.problem, large.costs)
         for kind, unit in zip(KINDS, ("genes that differ", self.problem.representation().distance_name), strict=True):
             drawn = large.maps[kind]
-            points = layer("points", xy=drawn.layout, shade=shade[drawn.firsts], counts=drawn.counts.astype(np.int32))
-            pictures[kind] = drawn.scene(unit, [points], scale, f"generation {large.generation}")
+            groups = {count: drawn.counts == count for count in sorted(set(drawn.counts.tolist()), reverse=True)}
+            layers = [
+                layer("points", xy=drawn.layout[group], shade=shade[drawn.firsts[group]], size=0.7 * count**0.4)
+                for count, group in groups.items()
+            ]
+            pictures[kind] = drawn.scene(unit, layers, scale, f"generation {large.generation}")
         traces = [
             {"x": np.arange(len(values), dtype=float), "y": values[:, j].copy(), "colour": j, "name": name}
             for j, name in enumerate(("best", "mean"))
