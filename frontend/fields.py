@@ -37,13 +37,11 @@ def _input(parameter: Json, identity: Json, value: Any, **look: Any) -> Any:
         return dmc.Switch(checked=bool(value), **look)
     # A live change is made on Enter or on leaving, or half a number would enter the journal.
     look |= {"placeholder": parameter.get("blank"), "debounce": identity["form"] != "new"}
-    if parameter["type"] in ("integer", "number"):
-        look |= {"allowDecimal": parameter["type"] == "number", "allowedDecimalSeparators": [".", ","]}
-        return dmc.NumberInput(value="" if value is None else value, hideControls=True, **look)
+    # Numbers are typed as text too: Mantine's own input drops what it does not know, and so reads 1e-8 as -18.
     if parameter["type"] == "file":
         choose, clear = tool("Choose a file", "upload", "upload"), tool("Use no file", "clear", "close")
         look |= {"readOnly": True, "leftSection": choose, "rightSection": clear, "leftSectionPointerEvents": "all"}
-    text = value if isinstance(value, str) else "" if value in (None, []) else _listed(value)
+    text = value if isinstance(value, str) else "" if value is None or value == [] else _listed(value)
     return dmc.TextInput(value=text, spellCheck=False, autoComplete="off", **look)
 
 
@@ -102,7 +100,7 @@ def fields(
 
 def option(parameter: Json, value: Any) -> Any:
     """A viewer's own setting, small enough for a panel's heading."""
-    identity = field_id("options", parameter["name"], "{}", "option")
+    identity = field_id("options", parameter["name"], "{}", parameter["type"])
     label = None if parameter["type"] == "string" else parameter["title"]
     control = _input(parameter, identity, value, label=label, **aria(label=parameter["title"]))
     return html.Div(

@@ -25,7 +25,13 @@ def layout(runs: str = "", **_: str) -> Any:
 
 
 def _heading(run: Json, about: Json) -> list[Any]:
-    facts = filter(None, [DIRECTIONS.get(about["direction"]), f"seed {run['spec']['seed']}"])
+    facts = filter(
+        None,
+        [
+            "two objectives" if about["objectives"] == 2 else DIRECTIONS.get(about["direction"]),
+            f"seed {run['spec']['seed']}",
+        ],
+    )
     heading = [html.H1(run["name"], **data(field="name")), html.Span(" · ".join(facts), className="facts")]
     if origin := run["forked_from"]:
         both = f"/compare?runs={origin['id']},{run['id']}"
@@ -99,12 +105,12 @@ def _side_by_side(runs: list[Json], abouts: list[Json], options: Json) -> list[A
             [html.Span("ABCD"[place], className="letter", style={"background": f"var(--c{place})"}), name]
         )
         told = "; ".join(f"step {edit['step']:,}: {edit['label']}" for edit in run["edits"][-3:]) or "No edits."
-        stage = _shown(about)[0] | {"columns": 24 // len(runs), "rows": 1, "help": told}
+        stage = _shown(about)[0] | {"columns": 24 // len(runs), "rows": 1, "help": told, "compared": True}
         frames.append(panels.frame(stage, [run["id"]], options, controlled, heading))
-    curves: dict[str, tuple[Json, list[str]]] = {}
+    curves: dict[object, tuple[Json, list[str]]] = {}
     for run, about in zip(runs, abouts, strict=True):
         for panel in (panel for panel in _shown(about) if panel["kind"] == "series"):
-            curves.setdefault(panel["id"], (panel, []))[1].append(run["id"])
+            curves.setdefault((panel["id"], panel["title"], about["direction"]), (panel, []))[1].append(run["id"])
     for panel, sharers in curves.values():
         compared = panel | {"columns": 24 // min(len(curves), 3), "rows": 1, "compared": True}
         frames.append(panels.frame(compared, sharers, options, controlled))

@@ -5,11 +5,12 @@ import sqlite3
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evoscope.engine import Refusal
 from evoscope.engine.core.parameters import as_refusal, printable
 from evoscope.server.library import NotFound
-from evoscope.server.live import Conflict, DiskFull
+from evoscope.server.live import Conflict, DiskFull, log
 
 STATUSES: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, DiskFull: 507}
 
@@ -19,7 +20,23 @@ def _answer(refusal: Refusal) -> JSONResponse:
     return JSONResponse(fault, STATUSES.get(type(refusal), 422))
 
 
+def _logging_failures(app: ASGIApp) -> ASGIApp:
+    """Dash's middleware, further out, would answer 500 and keep the cause to itself."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except Exception:
+            if scope.get("path", "").startswith("/api/"):
+                log.exception("%r failed", scope["path"])
+            raise
+
+    return call
+
+
 def answer_refusals(app: FastAPI) -> None:
+    app.add_middleware(_logging_failures)
+
     @app.exception_handler(Refusal)
     async def refused(_: Request, refusal: Refusal) -> JSONResponse:
         return _answer(refusal)

@@ -88,6 +88,7 @@ class Feed:
             if drawn != (drawn := (past.head.key, settled, getattr(viewpoint, "step", None))):
                 if self.observer is None:
                     told = progress_of(past) | {"kept_only": isinstance(viewpoint, Rewound) and viewpoint.is_inexact}
+                    told["edit_count"] = past.head.edits
                     self.parts = {self.name: encode(self.name, told, past.head.step)}
                 else:
                     self.parts, cost = await self._threads.pictures.do(self._draw, self.observer, past, settled)

@@ -51,7 +51,7 @@ async def explain_step(library: Runs, live: Live, step: Step = None) -> JSONResp
 async def get_ancestry(
     library: Runs,
     live: Live,
-    individual: Annotated[int, Query(description="Its place in the population, from 1.")],
+    individual: Annotated[int | None, Query(description="Its place, from 1; the best, if left out.")] = None,
     step: Step = None,
     generations: Annotated[int, Query(ge=0, le=MOST_GENERATIONS)] = 3,
 ) -> JSONResponse:

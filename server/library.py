@@ -38,6 +38,7 @@ def layout_of(spec: Spec) -> Json:
     return {
         "title": spec.label(),
         "direction": spec.problem and spec.problem.direction,
+        "objectives": spec.problem and spec.problem.objectives,
         "representation": spec.problem and spec.problem.representation().kind,
         "columns": spec.algorithm.columns,
         "panels": [describe_panel(panel) for panel in spec.algorithm.panels(spec.problem)],

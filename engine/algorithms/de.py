@@ -29,6 +29,7 @@ MUTATED = Event(
     "arrows",
 )
 TAKEN = Event("cross", "changed:index", "The mutant gives coordinate {changed}.", detail=True)
+FOLLOWED = Event("cross", "changed:index", "In a row, the mutant gives coordinate {changed}.", detail=True)
 CROSSED = Event("cross", "target:genome trial:genome", "The target {target} becomes the trial {trial}.", "genomes")
 CONFINED = Event("confine", "variable:index was now", "x{variable} = {was} lies outside the box, and becomes {now}.")
 SCORED = Event("evaluate", "values:cost", "The trials' values are {values}.")
@@ -91,7 +92,7 @@ def cross_exponentially(de: Struct, target: Array, mutant: Array, trial: Array) 
     j = below(de.rng, len(trial))
     for _ in range(len(trial)):
         trial[j] = mutant[j]
-        note(de.trace, TAKEN, j)
+        note(de.trace, FOLLOWED, j)
         if not chance(de.rng, de.crossover_rate):
             break
         j = _onwards(j, 0, len(trial))

@@ -14,7 +14,7 @@ import numpy as np
 from evoscope.engine.core.arrays import Array
 from evoscope.engine.core.trace import Event
 
-MOTHER, FATHER, MUTATION = 0, 1, 2
+MOTHER, FATHER, MUTATION, BOTH = 0, 1, 2, 3  # Where a gene came from.
 
 MATED = Event(
     "pair",
@@ -76,4 +76,5 @@ def crossed_sources(crossed: dict[str, Any]) -> tuple[Array, Array]:
         sources[np.array(crossed.get("exchanged", []), np.int64)] = FATHER
         return sources, FATHER - sources
     his = np.where(crossed["son"] == father, FATHER, sources_by_likeness(crossed["son"], mother, father))
-    return sources_by_likeness(crossed["daughter"], mother, father), his
+    hers = sources_by_likeness(crossed["daughter"], mother, father)
+    return np.where(hers == MUTATION, BOTH, hers), np.where(his == MUTATION, BOTH, his)

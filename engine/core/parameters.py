@@ -71,7 +71,7 @@ def as_refusal(fault: Any) -> Refusal:
         return Refusal(cause.reason, ".".join(filter(None, [*path, cause.field])))
     if isinstance(fault["input"], bytes):
         return Refusal("send JSON, with the header Content-Type: application/json.", "body")
-    if fault["type"] == "missing":
+    if fault["type"] == "missing" or (fault["input"] is None and path):
         return Refusal("this is required.", ".".join(path))
     wanted = "should be a set of names and values" if fault["type"] in ("model_type", "dict_type") else fault["msg"]
     return Refusal(f"{wanted.removeprefix('Input ')}, not {quoted(fault['input'])}.", ".".join(path))

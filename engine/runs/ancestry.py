@@ -145,12 +145,14 @@ def _family(registry: Registry, step: int, place: int, generations: int) -> Json
     }
 
 
-def ancestry(past: Past, step: int, individual: int, generations: int = 3, cursor: Cursor | None = None) -> Json:
-    """A gene's source is 0 for the first parent, 1 for the second, 2 for a mutation and -1 where there is none."""
+def ancestry(past: Past, step: int, individual: int | None, generations: int = 3, cursor: Cursor | None = None) -> Json:
+    """Of the best, if nobody is named. A gene's source is one of those in core.lineage, or -1 where there is none."""
     past.check_step(step)
     if not past.algorithm.has_parents:
         raise Refusal(f"The individuals of '{past.algorithm.name}' have no parents.")
-    if not 1 <= individual <= (size := len(past.head.arrays["genomes"])):
+    size = len(past.head.arrays["genomes"])
+    if individual is not None and not 1 <= individual <= size:
         raise Refusal(f"the population has individuals 1 to {size:,}.", "individual")
     registry = Registry(past, step, cursor or Cursor(trace_capacity=TRACE_CAPACITY))
-    return _family(registry, step, individual - 1, min(generations, MOST_GENERATIONS))
+    place = individual - 1 if individual else int(registry.cursor.seek(past, step).arrays["costs"].argmin())
+    return _family(registry, step, place, min(generations, MOST_GENERATIONS))

@@ -125,7 +125,10 @@ def _figure(note: Note, kinds: dict[str, str], values: Json) -> Json | None:
             sources["daughter"], sources["son"] = crossed_sources(note.values)
         else:
             sources = {name: np.full(len(genome), -1) for name, genome in genomes.items()}
-            sources[[*genomes][-1]][np.array(note.values.get("changed", []), int)] = MUTATION
+            before, last = next(iter(genomes.values())), [*genomes][-1]
+            sources[last][np.array(note.values.get("changed", []), int)] = MUTATION
+            if "changed" not in note.values and len(before) == len(genomes[last]):
+                sources[last][before != genomes[last]] = MUTATION
         rows = [gene_row(name.replace("_", " "), genome, sources[name]) for name, genome in genomes.items()]
         return {"kind": kind, "rows": rows, "cuts": _plain(values.get("cuts", np.empty(0)))}
     return {"kind": kind} if kind else None

@@ -1,53 +1,85 @@
 // Changing a run. The past cannot change, so a change made there goes into a fork.
 
 import { call, Refused } from "./api.mjs";
-import { Form, nested, same, valueAt } from "./forms.mjs";
+import { Form, nested, parsed, same } from "./forms.mjs";
 import { navigate, patiently, setProps, toast, whole, withMemory } from "./shell.mjs";
+
+const GESTURE_MS = 400; // Changes to the past that follow each other this closely go into the same fork.
 
 export function editing(stage, signal) {
   const [session] = stage.sessions;
-  let shown = null;
+  let [forking, entering, isForkWanted] = [null, null, false];
+  let [unanswered, editCount, shown] = [0, 0, null];
+  const seen = new Map(); // Each knob's value as it was last shown or sent. Dash reports both kinds of change alike.
 
-  const forkHere = (seed) => patiently(session.send("POST", "/fork", { step: session.at, seed }), "Replaying…");
-  const enter = (fork) => navigate(withMemory(`/runs/${fork.id}`, stage.options));
-
-  async function change(method, path, body) {
-    if (session.at === null) return session.send(method, path, body);
-    const fork = await forkHere();
-    try {
-      await call(method, `/runs/${fork.id}${path}`, body);
-    } catch (refusal) {
-      await call("DELETE", `/runs/${fork.id}`);
-      throw refusal;
-    }
-    toast(`The past stays as it was: your change is in this fork, from step ${whole(fork.step)}.`);
-    enter(fork);
+  function forkHere(seed) {
+    clearTimeout(entering);
+    forking ??= patiently(session.send("POST", "/fork", { step: session.at, seed }), "Replaying…");
+    forking.catch(() => (forking = null));
+    return forking;
   }
 
-  async function knobsTurned(form, changed) {
-    const known = { algorithm: session.shown.parameters };
-    // Dash also reports the values that `show` has set, and perhaps only after the run has moved on.
-    const isTheUsers = (input) => [known, shown].every((values) => !same(input.value, valueAt(values, input.id.path)));
-    const turned = changed.find((input) => form.active.includes(input) && isTheUsers(input));
-    if (!turned) return form.blame(null);
+  function enter(fork, message, delay) {
+    isForkWanted = true;
+    clearTimeout(entering);
+    entering = setTimeout(() => signal.aborted || (toast(message), navigate(withMemory(`/runs/${fork.id}`, stage.options))), delay);
+  }
+
+  async function changeInFork(method, path, body) {
+    const fork = await forkHere();
     try {
-      await change("PATCH", "/parameters", nested(turned.id.path, turned.value).algorithm);
+      await session.inTurn(() => call(method, `/runs/${fork.id}${path}`, body));
+      isForkWanted = true;
+    } finally {
+      if (isForkWanted) enter(fork, `The past stays as it was: your change is in this fork, from step ${whole(fork.step)}.`, GESTURE_MS);
+      else {
+        forking = null;
+        await call("DELETE", `/runs/${fork.id}`);
+      }
+    }
+  }
+
+  async function change(method, path, body) {
+    unanswered++;
+    try {
+      if (session.at !== null) await changeInFork(method, path, body);
+      else editCount = (await session.send(method, path, body)).edits.length;
+    } finally {
+      unanswered--;
+      stage.invalidate();
+    }
+  }
+
+  function show(form) {
+    form.show({ algorithm: (shown = session.shown.parameters) });
+    for (const { key, value } of form.inputs) seen.set(key, value);
+  }
+
+  async function turn(form, { id, key, value }) {
+    if (same(value, seen.get(key))) return;
+    seen.set(key, value);
+    // An operator comes with the values that its inputs show.
+    const slot = id.path.endsWith(".name") && id.path.split(".")[1];
+    try {
+      await change("PATCH", "/parameters", slot ? { [slot]: form.json.algorithm[slot] } : nested(id.path, value).algorithm);
       form.blame(null);
     } catch (refusal) {
-      const isTyped = !["slider", "choice", "boolean"].includes(turned.id.role);
-      if (!isTyped) form.show(known);
+      const isTyped = !["slider", "choice", "boolean"].includes(id.role);
+      if (!isTyped) show(new Form("knobs"));
       if (!(refusal instanceof Refused && isTyped && form.blame(refusal))) throw refusal;
     }
   }
 
-  stage.afterDrawing = () => {
-    const current = { algorithm: session.shown.parameters };
-    if (!same(shown, current)) new Form("knobs").show((shown = current));
-  };
-  stage.place = (genome) => change("POST", "/individuals", { genome }).catch(reportError);
+  // Dash would tell of a typed value only after the click that made the user leave its input.
+  function leaveKnob({ target }) {
+    const form = new Form("knobs");
+    const input = form.active.find(({ key, id }) => key === target.id && ["number", "integer"].includes(id.role));
+    if (input) turn(form, { ...input, value: parsed(input.id, target.value) }).catch(reportError);
+  }
 
-  async function addTyped({ key, target }) {
-    if (key !== "Enter" || target.id !== "newcomer") return;
+  async function pressEnter({ key, target }) {
+    if (key !== "Enter" || !target.matches(".knobs input:not([role=combobox])")) return;
+    if (target.id !== "newcomer") return setTimeout(() => target.blur()); // So that Space plays again.
     try {
       await change("POST", "/individuals", { genome: target.value });
       setProps("newcomer", { error: null });
@@ -55,18 +87,26 @@ export function editing(stage, signal) {
       setProps("newcomer", { error: refusal.reason });
     }
   }
-  stage.root.addEventListener("keydown", addTyped, { signal });
+
+  stage.root.addEventListener("focusout", leaveKnob, { signal });
+  stage.root.addEventListener("keydown", pressEnter, { signal });
+  stage.place = (genome) => change("POST", "/individuals", { genome }).catch(reportError);
+  stage.afterDrawing = () => {
+    const isStale = unanswered || forking || (session.at === null && session.shown.edit_count < editCount);
+    if (!isStale && !same(shown, session.shown.parameters)) show(new Form("knobs"));
+  };
+  show(new Form("knobs"));
 
   const actions = {
     async fork({ reseed }) {
       const fork = await forkHere(reseed ? Math.floor(Math.random() * 1e6) : null);
-      toast(`Forked at step ${whole(fork.step)}. Change something, then play.`);
-      enter(fork);
+      await session.inTurn(() => enter(fork, `Forked at step ${whole(fork.step)}. Change something, then play.`, 0));
     },
     async "edit-copy"() {
       const { spec } = await session.send("GET", "/recipe?step=0");
       navigate(withMemory("/new", { ...spec, algorithm: session.shown.parameters }));
     },
   };
-  return { actions, forms: { knobs: knobsTurned } };
+  const knobs = (form, changed) => Promise.all(changed.filter((input) => form.active.includes(input)).map((input) => turn(form, input)));
+  return { actions, forms: { knobs } };
 }

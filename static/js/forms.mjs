@@ -16,16 +16,30 @@ function listOrText(text) {
   }
 }
 
+// What is not clearly a number stays text, for the server to refuse. 1,500 is clear only where it must be whole.
+function numberOrText(text, isWhole) {
+  const tidy = text.replace(/[\s_]/g, "").replaceAll("−", "-");
+  const isGrouped = /^-?[1-9]\d{0,2}(,\d{3})+$/.test(tidy);
+  const plain = isGrouped ? (isWhole ? tidy.replaceAll(",", "") : text) : tidy.replace(",", ".");
+  return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain) && Number.isFinite(+plain) ? +plain : text;
+}
+
+export function parsed({ role }, typed) {
+  if (typeof typed !== "string") return typed ?? null;
+  if (typed.trim() === "") return null;
+  if (["number", "integer"].includes(role)) return numberOrText(typed, role !== "number");
+  return ["text", "points", "array", "object"].includes(role) ? listOrText(typed) : typed;
+}
+
 function valueOf(id) {
-  const { type, props = {} } = window.dash_component_api.getLayout(id) ?? {};
+  const { props = {} } = window.dash_component_api.getLayout(id) ?? {};
   if (id.role === "boolean") return Boolean(props.checked);
-  if ((props.value ?? "") === "") return ["string", "text"].includes(id.role) && !props.placeholder ? "" : null;
-  if (["text", "points", "array", "object"].includes(id.role)) return listOrText(props.value);
-  return type === "NumberInput" ? Number(props.value) : props.value; // Mantine gives text for "0.50".
+  return parsed(id, props.value) ?? (["string", "text"].includes(id.role) && !props.placeholder ? "" : null);
 }
 
 export function setValue(id, value) {
-  setProps(id, id.role === "boolean" ? { checked: value } : { value: Array.isArray(value) ? JSON.stringify(value) : (value ?? "") });
+  const text = typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+  setProps(id, id.role === "boolean" ? { checked: value } : { value: id.role === "slider" ? value : text });
 }
 
 const inOrder = (_, value) => (value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value);

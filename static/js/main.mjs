@@ -1,6 +1,6 @@
 // Starts a page's script when Dash shows the page, and hands it clicks, keys and changed inputs.
 
-import { Refused } from "./api.mjs";
+import { get, Refused } from "./api.mjs";
 import { Form } from "./forms.mjs";
 import { homePage } from "./pages/home.mjs";
 import { newRunPage } from "./pages/new-run.mjs";
@@ -11,6 +11,7 @@ import { navigate, toast } from "./shell.mjs";
 import { toggleProjector } from "./theme.mjs";
 
 const PAGES = { home: homePage, new: newRunPage, runs: fetchRuns, stage: stagePage, open: sharedLinkPage, study: openStudy, figures: studyPage };
+const RETRY_MS = 1000;
 const KEYS = { "?": "keys", p: "projector" };
 const ACTIONS = {
   go: ({ to }) => navigate(to),
@@ -51,6 +52,8 @@ async function guarded(work) {
 const act = (name, values = {}, control = null) => guarded(() => (handler("actions", name) ?? ACTIONS[name])?.(values, control));
 
 document.addEventListener("click", (event) => {
+  // Mantine hands the focus back to the menu or select, where Space would open it again.
+  if (event.detail && event.target.closest("[role=option], [role=menuitem]")) setTimeout(() => document.activeElement.matches("[aria-haspopup]") && document.activeElement.blur(), 50);
   const control = event.target.closest("[data-action]");
   if (!control?.dataset.action) return;
   if (event.detail) control.blur(); // After a click, Space should play or pause, not press this again.
@@ -69,6 +72,15 @@ document.addEventListener("keydown", (event) => {
   if (action) event.preventDefault();
   if (action) act(action);
 });
+
+// Dash gives up on a page that it could not fetch, so the page is loaded afresh once the server is back.
+async function checkServer() {
+  const isUp = () => get("/health").then(Boolean, () => false);
+  if (await isUp()) return;
+  toast("The server does not answer. This page will load when it is back.", { color: "red", autoClose: false });
+  setInterval(async () => (await isUp()) && location.reload(), RETRY_MS);
+}
+for (const kind of ["popstate", "_dashprivate_pushstate"]) addEventListener(kind, checkServer);
 
 addEventListener("error", (event) => event.error instanceof Refused && guarded(() => Promise.reject(event.error)));
 

@@ -26,7 +26,7 @@ export class Session {
   }
 
   get ended() {
-    return this.run.status === "finished" || this.run.status === "failed";
+    return ["finished", "failed"].includes(this.run.status) || this.connection === "gone";
   }
 
   // The step on show, with its evaluations, best value and parameters.
@@ -35,10 +35,14 @@ export class Session {
   }
 
   // In order, so that a step cannot overtake the change that was made before it.
-  send(method, path, body) {
-    const answer = this.#requests.then(() => call(method, `/runs/${this.id}${path}`, body));
+  inTurn(work) {
+    const answer = this.#requests.then(work);
     this.#requests = answer.catch(() => {});
     return answer;
+  }
+
+  send(method, path, body) {
+    return this.inTurn(() => call(method, `/runs/${this.id}${path}`, body));
   }
 
   watch(views, at, options) {

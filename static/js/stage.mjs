@@ -54,8 +54,8 @@ export class Stage {
     this.#refresh();
   }
 
-  blameOption(name, error) {
-    setProps({ form: "options", path: name, when: "{}", role: "option" }, { error });
+  blameOption({ name, type }, error) {
+    setProps({ form: "options", path: name, when: "{}", role: type }, { error });
   }
 
   // Ends all motion between steps.

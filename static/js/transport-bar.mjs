@@ -11,7 +11,8 @@ function gapText(best, gap) {
 
 function bannerFor(sessions, transport) {
   const [{ run, shown, at }] = sessions;
-  if (sessions.some((session) => session.connection === "gone")) return ["bad", "This run has been deleted."];
+  const gone = sessions.find((session) => session.connection === "gone");
+  if (gone) return ["bad", `“${gone.run.name}” has been deleted.`];
   if (sessions.some((session) => session.connection === "lost")) return ["bad", "The connection is lost. Reconnecting…"];
   if (sessions.length > 1) {
     const ended = sessions.every((session) => session.ended) && transport.cursor === null;

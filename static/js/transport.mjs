@@ -3,6 +3,7 @@
 import { clamp } from "./shell.mjs";
 
 const TOP_PLAYBACK_SECONDS = 3;
+const LEVEL_SECONDS = 0.3; // A run that is no further ahead than this shows its own present, which moves more smoothly.
 
 export class Transport {
   #playback = null;
@@ -32,7 +33,7 @@ export class Transport {
   }
 
   get playing() {
-    return this.#playback !== null || (this.cursor === null && this.sessions.some((session) => session.running));
+    return this.#playback !== null || (this.cursor === null && this.#foremost().some((session) => session.running));
   }
 
   get speed() {
@@ -41,7 +42,8 @@ export class Transport {
 
   // The step to ask this run's stream for.
   atFor(session) {
-    if (this.cursor === null && (session.running || this.sessions.length === 1)) return null;
+    const isLevel = session.running && session.head - this.present <= LEVEL_SECONDS * (session.run.speed === "max" ? 0 : session.run.speed);
+    if (this.cursor === null && (isLevel || this.sessions.length === 1)) return null;
     return session.head > this.step ? this.step : null;
   }
 
@@ -73,23 +75,27 @@ export class Transport {
 
   async pause() {
     this.#leading = false;
-    if (this.#playback !== null) return this.seek(this.cursor);
-    await Promise.all(this.sessions.map((session) => session.send("POST", "/pause")));
+    this.seek(this.cursor);
+    await Promise.all(this.#reachable().map((session) => session.send("POST", "/pause")));
   }
 
   async forward() {
-    if (this.isBehind) return this.seek(this.cursor + 1);
+    if (this.cursor !== null && this.cursor < this.end) return this.seek(this.cursor + 1);
     this.#leading = false;
     this.seek(null);
     await Promise.all(this.#foremost().map((session) => session.send("POST", "/step", { steps: 1 })));
   }
 
   setSpeed(speed) {
-    return Promise.all(this.sessions.map((session) => session.send("PATCH", "", { speed })));
+    return Promise.all(this.#reachable().map((session) => session.send("PATCH", "", { speed })));
   }
 
   close() {
     this.#stopPlayback();
+  }
+
+  #reachable() {
+    return this.sessions.filter((session) => session.connection !== "gone");
   }
 
   #foremost() {

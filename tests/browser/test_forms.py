@@ -107,3 +107,28 @@ def test_cities_can_be_clicked_or_uploaded_and_travel_with_the_run(page, server,
         imported = elsewhere.http.post("/runs/import", content=server.http.get(f"{path}/export").content).json()
     with Server(tmp_path) as elsewhere:
         assert elsewhere.post(f"/runs/{imported['id']}/step")["digest"] == server.post(f"{path}/step")["digest"]
+
+
+def test_numbers_are_read_as_typed_and_nothing_typed_is_lost(page, server):
+    page.expected_errors += ["422"]
+    page.goto("/new")
+    choose(page, "Problem", "Your own formula")
+    typed = {
+        "Expression": "(x - 1)^2 + sin(",
+        "Target": "1e-8",
+        "Evaluations": "50,000",
+        "Noise": "0,5",
+        "Steps": "2.5",
+    }
+    for label, text in typed.items():
+        page.get_by_label(label, exact=True).fill(text)
+    choose(page, "Algorithm", "Particle swarm")
+    expect(page.get_by_label("Cognitive")).to_be_visible()
+    expect(page.get_by_label("Expression")).to_have_value(typed["Expression"])
+    page.get_by_label("Expression").fill("(x - 1)^2")
+    expect(page.locator("#form-error")).to_contain_text("stop.steps")
+    page.get_by_label("Steps", exact=True).fill("")
+    page.get_by_role("button", name="Start").dblclick()
+    spec = server.get(f"/runs/{run_id(page)}")["spec"]
+    assert (spec["stop"], spec["problem"]["noise"]) == ({"target": 1e-8, "evaluations": 50_000}, 0.5)
+    assert len(server.get("/runs")) == 1

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from evoscope.engine import Run
@@ -186,3 +187,38 @@ def test_taking_a_run_away(page, server):
     chooser.value.set_files(file)
     wait_for_panels(page, 9)
     assert server.get(f"/runs/{run_id(page)}")["digest"] == run["digest"]
+
+
+def test_a_typed_knob_counts_before_the_step_that_is_clicked_next(page, server):
+    path = open_run(page, server, GA, 5)
+    page.get_by_role("textbox", name="Mutation rate").fill("5e-1")
+    press(page, "Step")
+    wait_for_panels(page, 6)
+    assert server.get(path)["edits"] == [{"step": 5, "label": "mutation rate → 0.5"}]
+
+
+@pytest.mark.parametrize("rewound", [False, True])
+def test_quick_turns_of_a_slider_all_count_and_make_one_fork_at_most(page, server, rewound):
+    open_run(page, server, GA, 5)
+    if rewound:
+        enter(page, "Go to", "2")
+        wait_for_panels(page, 2)
+    page.get_by_role("slider", name="Crossover rate").focus()
+    for _ in range(8):
+        page.keyboard.press("ArrowLeft", delay=20)
+    eventually(lambda: server.get("/runs")[-1]["parameters"]["crossover_rate"] == 0.82)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("fork at 2" if rewound else "OneMax")
+    expect(page.get_by_role("textbox", name="Crossover rate")).to_have_value("0.82")
+    assert len(server.get("/runs")) == 1 + rewound
+
+
+def test_side_by_side_holds_a_running_run_at_the_shared_step(page, server):
+    behind, ahead = server.create(GA), server.create({"problem": "onemax", "algorithm": "tabu", "stop": {}}, speed=50)
+    server.post(f"/runs/{behind['id']}/step", {"steps": 3})
+    eventually(lambda: server.get(f"/runs/{ahead['id']}")["step"] > 30)
+    page.goto(f"/compare?runs={behind['id']},{ahead['id']}")
+    wait_for_panels(page, 3)
+    expect(page.locator("[data-view=fitness] .legend")).to_have_text("A best everA meanB best ever")
+    enter(page, "Go to", "20")
+    press(page, "Step")
+    expect(page.locator("h2[data-at]").last).to_have_attribute("data-at", "21")

@@ -9,11 +9,16 @@ import numpy as np
 import pytest
 
 from evoscope.engine import Run
+from evoscope.engine.core.compiler import CACHE
 from evoscope.engine.formats.run_file import read_run, write_run
 
 from support.registry import SPECS
 
-OLDER_PROCESSOR = {"NUMBA_CPU_NAME": "generic", "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX512F"}
+OLDER_PROCESSOR = {
+    "XDG_CACHE_HOME": str(CACHE / "older"),
+    "NUMBA_CPU_NAME": "generic",
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX512F",
+}
 GO_ON = """
 import sys, pathlib
 from evoscope.engine import Run

@@ -117,6 +117,7 @@ def test_csv_files_hold_exact_numbers(server):
         ("POST", "{run}/individuals", {"genome": 5}, 422, "genome"),
         ("GET", "{run}/explain", None, 422, "step"),
         ("GET", "{run}/ancestry?individual=21", None, 422, "individual"),
+        ("GET", "{run}/ancestry?individual=0", None, 422, "individual"),
     ],
 )
 def test_bad_input_names_its_field_and_loses_nothing(server, method, path, body, status, field):

@@ -6,10 +6,17 @@ import { loadPlotly } from "../views/plot.mjs";
 
 const POLL_MS = 1000;
 const MOST_COMPARED = 4;
+const LEAVING_MS = 300; // The page, and its button, are still there for a moment.
+let isStarting = false;
 
 // Several are shown side by side.
 export async function startRun(path, ...bodies) {
-  const runs = await patiently(Promise.all(bodies.map((body) => call("POST", path, body))), "Preparing the run…");
+  if (isStarting) return;
+  isStarting = true;
+  const made = Promise.all(bodies.map((body) => call("POST", path, body)));
+  made.catch(() => (isStarting = false));
+  const runs = await patiently(made, "Preparing the run…");
+  setTimeout(() => (isStarting = false), LEAVING_MS);
   const ids = runs.map((run) => run.id);
   navigate(ids.length > 1 ? `/compare?runs=${ids}` : `/runs/${ids}`);
 }
@@ -17,7 +24,6 @@ export async function startRun(path, ...bodies) {
 export function homePage(root, signal) {
   let runs = [];
   let listed = "";
-  let launching = false;
 
   function drawProgress() {
     for (const run of runs) {
@@ -48,10 +54,9 @@ export function homePage(root, signal) {
 
   const actions = {
     async launch({ spec, speed, rival }, card) {
-      if (launching) return;
-      card.ariaBusy = launching = true;
+      card.ariaBusy = true;
       const specs = [JSON.parse(spec), JSON.parse(rival)].filter(Boolean);
-      await startRun(`/runs?speed=${speed}`, ...specs).finally(() => (card.ariaBusy = launching = false));
+      await startRun(`/runs?speed=${speed}`, ...specs).finally(() => (card.ariaBusy = false));
     },
     import: async () => startRun("/runs/import", await chooseFile(".evoscope")),
     jump: ({ place }) => root.querySelectorAll(".gallery section")[place].scrollIntoView({ behavior: "smooth" }),

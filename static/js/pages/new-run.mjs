@@ -54,19 +54,19 @@ export function newRunPage(root, signal) {
   let [timer, checked, checking] = [null, null, Promise.resolve()];
   let usual = {};
   const catalogue = get("/catalogue");
-  const exampleOf = async (name) => (await catalogue).algorithms.find((entry, i) => (name ? entry.name === name : !i)).example;
+  const entryOf = async (name) => (await catalogue).algorithms.find((entry, i) => (name ? entry.name === name : !i));
 
-  // Dash builds the inputs from the first of these that the server accepts, with its defaults filled in.
-  async function build(...drafts) {
+  // Dash builds the inputs from the first draft that the server accepts, with its defaults filled in.
+  // `typed` goes over that as it is, mistakes and all.
+  async function build(drafts, typed = {}) {
     for (const draft of drafts) {
-      const data = await call("POST", "/specs?quietly=true", await draft);
-      if (!data.spec) continue;
-      const { problem, algorithm } = data.spec;
-      usual = (await call("POST", "/specs?quietly=true", { problem, algorithm: algorithm.name })).spec?.algorithm ?? {};
-      return signal.aborted || setProps("draft", { data });
+      const { spec, representation } = await call("POST", "/specs?quietly=true", await draft);
+      if (!spec) continue;
+      usual = (await call("POST", "/specs?quietly=true", { problem: spec.problem, algorithm: spec.algorithm.name })).spec?.algorithm ?? {};
+      return signal.aborted || setProps("draft", { data: { spec: { ...spec, ...typed }, representation } });
     }
   }
-  build(remembered(), exampleOf(null)).catch(reportError);
+  build([remembered(), entryOf(null).then(({ example }) => example)]).catch(reportError);
 
   function report(refusal) {
     if (refusal && !(refusal instanceof Refused)) throw refusal;
@@ -104,11 +104,18 @@ export function newRunPage(root, signal) {
     const path = built.find(([frame, [id]]) => frame.dataset.built !== form.inputs.find((input) => input.id === id).value)?.[1][0].path;
     if (!path) return refresh();
     const { name } = algorithm;
-    const example = await exampleOf(name);
-    if (path === "algorithm.name") return build({ algorithm: name, problem, seed: rest.seed, stop: example.stop }, example);
-    const chosen = path === "problem.name" ? problem.name : problem;
+    const { example, solves } = await entryOf(name);
     const own = Object.fromEntries(Object.entries(algorithm).filter(([key, value]) => !same(value, usual[key])));
-    await build({ ...rest, problem: chosen, algorithm: { ...own, name } }, { problem: chosen, algorithm: name });
+    if (path === "problem.name") {
+      await build([{ ...own, name }, name].map((kept) => ({ problem: problem.name, algorithm: kept })), rest);
+    } else if (path !== "algorithm.name") {
+      const plain = { name: problem.name, [path.split(".")[1]]: problem[path.split(".")[1]] };
+      await build([{ problem, algorithm: { ...own, name } }, { problem, algorithm: name }, { problem: plain, algorithm: name }], { ...rest, problem });
+    } else if (problem && (solves.includes(problem.name) || (await call("POST", "/specs?quietly=true", { problem, algorithm: name })).spec)) {
+      await build([problem, problem.name].map((given) => ({ problem: given, algorithm: name })), { ...rest, problem });
+    } else {
+      await build([example], { seed: rest.seed });
+    }
     refresh();
   }
 

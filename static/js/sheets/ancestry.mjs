@@ -19,20 +19,17 @@ export function ancestryActions(stage) {
   }
 
   async function open({ individual, step, generations = asked?.generations ?? USUAL_GENERATIONS }) {
-    asked = { individual, step, generations };
+    asked = { ...(individual && { individual }), step, generations };
     const tree = await patiently(get(`/runs/${session.id}/ancestry?${new URLSearchParams(asked)}`), "Replaying the past…");
-    dialog.querySelector("[data-field=title]").textContent = `The ancestry of #${individual} at step ${whole(step)}`;
+    dialog.querySelector("[data-field=title]").textContent = `The ancestry of #${tree.individual} at step ${whole(step)}`;
     dialog.querySelector("[data-action=ancestry-deeper]").disabled = generations >= MOST_GENERATIONS;
-    const key = sourceKey("from the upper parent", "from the lower parent", "mutated");
+    const key = sourceKey("from the upper parent", "from the lower parent", "mutated", "made from both");
     dialog.querySelector(".tree").replaceChildren(key, branch(tree));
     if (!dialog.open) dialog.showModal();
   }
 
-  // With nobody picked, the first in the stage's order, which is the best.
-  const picked = () => stage.focus ?? session.parts.get(session.stage)?.content.layers?.find((layer) => layer.ids)?.ids[0] ?? 1;
-
   return {
-    ancestry: () => open({ individual: picked(), step: session.parts.get(session.stage)?.step ?? stage.transport.step }),
+    ancestry: () => open({ individual: stage.focus, step: session.parts.get(session.stage)?.step ?? stage.transport.step }),
     "ancestry-deeper": () => open({ ...asked, generations: asked.generations + 1 }),
   };
 }

@@ -2,7 +2,7 @@
 
 import { element, short, svg } from "../shell.mjs";
 
-const SOURCES = ["mother", "father", "mutated"];
+const SOURCES = ["mother", "father", "mutated", "both"];
 const MOST_SPELLED = 40;
 const MOST_LABELLED = 16;
 
@@ -10,9 +10,12 @@ export function geneStrip({ genes, sources, more }, cuts = []) {
   const width = Math.max(...genes.map((gene) => gene.length));
   const isDense = genes.length * width > MOST_SPELLED * (width > 1 ? 2.5 : 1);
   const areBits = genes.every((gene) => gene === "0" || gene === "1");
+  const [low, high] = [Math.min(...genes), Math.max(...genes)];
   const cells = genes.map((gene, i) => {
     const looks = [SOURCES[sources[i]], !areBits && isDense && "one", areBits && gene === "1" && "one", cuts.includes(i + 1) && "cut"];
-    return element("i", { className: looks.filter(Boolean).join(" ") }, isDense ? "" : gene);
+    const cell = element("i", { className: looks.filter(Boolean).join(" "), title: gene }, isDense ? "" : gene);
+    if (isDense && !areBits) cell.style.opacity = 0.2 + (0.8 * (gene - low)) / (high - low) || 1; // Too many to spell.
+    return cell;
   });
   const look = isDense ? "dense" : width > 2 ? "wide" : "";
   return element("span", { className: `genes ${look}` }, cells, more ? "…" : null);

@@ -177,7 +177,7 @@ export class Scene extends View {
       this.#setZoom(factor, [centre[0] - event.movementX / this.axes.width / factor, centre[1] + event.movementY / this.axes.height / factor]);
     };
     canvas.onclick = (event) => {
-      if (travelled > DRAG_PIXELS || !this.axes) return;
+      if (travelled > DRAG_PIXELS || !this.axes || event.detail > 1) return;
       const id = stage.hovered ?? under(event);
       if (id === null && stage.pinned === null) this.#place(event);
       else stage.point({ pinned: id === stage.pinned ? null : id });

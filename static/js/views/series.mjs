@@ -57,7 +57,9 @@ export class Series extends Plot {
 
   render() {
     const { log, evaluations } = this.settings;
-    const { goal, y: title } = this.panel.settings;
+    const title = this.panel.settings.y;
+    const goals = new Set(this.sessions.map((session) => this.#settingsOf(session).goal));
+    const [goal] = goals.size === 1 ? goals : [];
     const column = Number(evaluations);
     const xRange = this.#xRange(column);
     const lines = this.sessions.flatMap((session) => this.#lines(session));
@@ -73,12 +75,17 @@ export class Series extends Plot {
     const range = this.#yRange(traces.filter((trace) => trace.name), log);
     const scale = log ? { type: "log", dtick: Math.max(roundStep((range[1] - range[0]) / 7), 1) } : { type: "linear" };
     this.plot(traces, x, { title, range, ...scale }, { shapes });
-    this.showLegend({ keys });
+    const isCut = log && traces.some((trace) => trace.name && trace.y.some((value) => value <= 0));
+    this.showLegend({ keys, note: isCut ? "A log scale cannot show 0 or less" : "" });
     for (const tool of this.frame.querySelectorAll("[data-setting]")) tool.ariaPressed = this.settings[tool.dataset.setting];
   }
 
+  #settingsOf(session) {
+    return session.layout.panels.find(({ id }) => id === this.panel.id).settings;
+  }
+
   #lines(session) {
-    const { lines } = this.panel.settings;
+    const { lines } = this.#settingsOf(session);
     if (!this.panel.compared) return lines.map((line) => ({ ...line, session }));
     const place = this.stage.sessions.indexOf(session);
     const own = (line, dash) => ({ column: line.column, label: `${"ABCD"[place]} ${line.label.split(" ±")[0]}`, colour: place, dash, session });

@@ -1,6 +1,6 @@
 // What all renderers share: knowing when to draw, the legend and the notes.
 
-import { element, setText } from "../shell.mjs";
+import { element, setText, whole } from "../shell.mjs";
 import { theme } from "../theme.mjs";
 
 function swatch({ colour = "ink", shape = "square", line }) {
@@ -21,7 +21,7 @@ export class View {
   dirty = true;
   #part = null;
   #legend = "";
-  #blamed = null;
+  #blamed;
 
   constructor(frame, panel, sessions, stage) {
     Object.assign(this, { frame, panel, sessions, stage, session: sessions[0] });
@@ -52,10 +52,11 @@ export class View {
     [this.#part, this.dirty, this.drawnAt] = [part, false, now];
     const { error, field } = part.content;
     setText(this.message, error ? `${field ? `Check the ${field.replace("_", " ")}` : "Sorry"}: ${error}` : "");
-    this.#blame(error && this.panel.options.some(({ name }) => name === field) ? field : null);
+    this.#blame(error ? this.panel.options.find(({ name }) => name === field) : undefined);
     if (error) return;
     this.render(part.content, isNew, now);
     this.frame.dataset.step = this.stepOf(part);
+    if (this.panel.compared && this.panel.kind !== "series") this.frame.querySelector("h2").dataset.at = whole(part.step);
   }
 
   stepOf(part) {
