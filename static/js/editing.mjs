@@ -50,7 +50,9 @@ export function editing(stage, signal) {
     }
   }
 
+  // A knob that the user has just moved, and Dash has yet to report, is left alone.
   function show(form) {
+    for (const input of form.inputs) if (seen.has(input.key)) input.value = seen.get(input.key);
     form.show({ algorithm: (shown = session.shown.parameters) });
     for (const { key, value } of form.inputs) seen.set(key, value);
   }

@@ -27,6 +27,7 @@ def test_the_form_offers_what_fits_and_puts_errors_beside_fields(page, server):
     expect(page.locator(".field", has=page.get_by_label("Elite"))).to_contain_text("must be less than the population")
     page.get_by_label("Elite").fill("2")
     expect(page.locator("#form-error")).to_be_empty()
+    page.wait_for_url(re.compile("elite%22%3A2%7D"))
     page.reload()
     expect(page.get_by_label("Elite")).to_have_value("2")
     press(page, "Start")

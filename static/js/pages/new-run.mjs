@@ -60,13 +60,20 @@ export function newRunPage(root, signal) {
   // `typed` goes over that as it is, mistakes and all.
   async function build(drafts, typed = {}) {
     for (const draft of drafts) {
-      const { spec, representation } = await call("POST", "/specs?quietly=true", await draft);
+      const { spec, representation } = await call("POST", "/specs?quietly=true", draft);
       if (!spec) continue;
       usual = (await call("POST", "/specs?quietly=true", { problem: spec.problem, algorithm: spec.algorithm.name })).spec?.algorithm ?? {};
-      return signal.aborted || setProps("draft", { data: { spec: { ...spec, ...typed }, representation } });
+      if (!signal.aborted) setProps("draft", { data: { spec: { ...spec, ...typed }, representation } });
+      return true;
     }
   }
-  build([remembered(), entryOf(null).then(({ example }) => example)]).catch(reportError);
+
+  async function reopen({ problem, algorithm, ...rest }) {
+    const names = { problem: problem?.name, algorithm: algorithm?.name };
+    if (algorithm && (await build([{ problem, algorithm }, names], { ...rest, algorithm, ...(problem && { problem }) }))) return;
+    await build([(await entryOf(null)).example]);
+  }
+  reopen(remembered()).catch(reportError);
 
   function report(refusal) {
     if (refusal && !(refusal instanceof Refused)) throw refusal;
@@ -81,7 +88,6 @@ export function newRunPage(root, signal) {
     if (signal.aborted || !spec.algorithm || same(spec, checked)) return;
     checked = spec;
     showPreview(await (await patiently(request("POST", "/preview", spec), "Drawing the preview…")).arrayBuffer());
-    if (!signal.aborted) remember(spec);
     report(null);
   }
 
@@ -89,6 +95,7 @@ export function newRunPage(root, signal) {
     const form = new Form("new");
     form.hideUnused();
     for (const board of root.querySelectorAll(".board")) drawBoard(board, form.inputs.find(({ id }) => same(id, idIn(board))).value);
+    if (form.inputs.length) remember(specOf(form));
     clearTimeout(timer);
     timer = setTimeout(() => (checking = checking.then(check).catch(report)), TYPING_MS);
   }
