@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, WebSocket
+from fastapi import Depends, FastAPI, WebSocket
 from fastapi_offline import FastAPIOffline
 
 from evoscope.engine.core.parameters import Json
@@ -37,7 +37,7 @@ def create_app(data: Path, host: str = "127.0.0.1", dashboard: bool = True) -> F
     app = FastAPIOffline(title="Evoscope", version=version("evoscope"), redoc_url=None, lifespan=lifespan)
     app.state.library = library
     answer_refusals(app)
-    app.include_router(routes.router)
+    app.include_router(routes.router, dependencies=[Depends(warmer.begin)])
     app.include_router(inspection.router)
     app.include_router(drafts.router)
     app.include_router(studies.router)

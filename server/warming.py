@@ -13,6 +13,8 @@ from evoscope.engine.core.compiler import Signature, compiler, fill_cache
 from evoscope.engine.core.parameters import Json
 from evoscope.engine.runs.past import Cursor
 
+HEAD_START_SECONDS = 3  # For the first page, unless it is up sooner and asks for its runs.
+
 
 def specs_to_warm(catalogue: Json) -> Iterator[Json]:
     """Between them these use every kernel. The gallery comes first."""
@@ -52,6 +54,7 @@ class Warmer:
         self._catalogue, self._closed = catalogue, False
         self._child: subprocess.Popen[bytes] | None = None
         self._child_lock, self._unhurried = threading.Lock(), threading.Condition()
+        self._wanted = threading.Event()
         self._thread = threading.Thread(target=self._warm_all, name="warm", daemon=True)
 
     @property
@@ -64,12 +67,17 @@ class Warmer:
 
     def close(self) -> None:
         self._closed = True
+        self._wanted.set()
         compiler.on_miss = fill_cache
         if child := self._child:
             child.kill()
         self._thread.join(timeout=5)
 
+    async def begin(self) -> None:
+        self._wanted.set()
+
     def _warm_all(self) -> None:
+        self._wanted.wait(HEAD_START_SECONDS)
         with contextlib.suppress(InterruptedError):
             for spec in specs_to_warm(self._catalogue):
                 with contextlib.suppress(Refusal):  # Not every operator fits every problem of its kind.

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import pkgutil
 import re
+from functools import cache
 from typing import Any, ClassVar, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -126,6 +127,12 @@ class Parameters(BaseModel):
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
 
+@cache
+def schema_of(model: type[Parameters]) -> Json:
+    """Operators recur in many algorithms, and a schema takes milliseconds to make."""
+    return model.model_json_schema()
+
+
 class Component(Parameters):
     """Chosen by name from its family. A subclass with `members = {}` founds a family; one with a `name` joins it."""
 
@@ -178,7 +185,7 @@ class OneOf:
     def __get_pydantic_json_schema__(self, _: Any, __: Any) -> Json:
         choices = []
         for name, member in self.members().items():
-            schema = member.model_json_schema()
+            schema = schema_of(member)
             properties = {"name": {"const": name}, **schema["properties"]}
             labels = {"title": member.title, "description": member.summary()}
             choices.append(schema | labels | {"properties": properties, "required": ["name"]})

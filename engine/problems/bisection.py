@@ -84,6 +84,8 @@ class Bisection(RepairedProblem):
         return f"Bisection of {self.file.stem if self.file else f'{self.vertices:,} vertices'}"
 
     def work(self) -> int:
+        if not self.file:  # Without making the graph, so that checking a spec needs no compiler.
+            return self.vertices * (1 + math.ceil(self.degree))
         return self.graph().size + int(self.graph().edges.size)
 
     def data(self) -> Struct:

@@ -45,15 +45,20 @@ class ProgramProblem(Problem):
     def function_symbols(self) -> tuple[int, ...]:
         raise NotImplementedError
 
+    def shape(self) -> tuple[int, int]:
+        """About how many examples there are, and how many inputs. Checking a spec asks this, so it runs no kernel."""
+        count, variables = self.examples().inputs.shape
+        return count, variables
+
     def representation(self) -> Trees:
-        return Trees(self.examples().inputs.shape[1], self.function_symbols())
+        return Trees(self.shape()[1], self.function_symbols())
 
     def optimum(self) -> float | None:
         return 0.0
 
     def work(self) -> int:
         functions = self.function_symbols()
-        return USUAL_WORK * len(self.examples().targets) * effort(functions) // len(functions)
+        return USUAL_WORK * self.shape()[0] * effort(functions) // len(functions)
 
     def interpreter(self) -> Struct:
         """With the examples' inputs in place."""

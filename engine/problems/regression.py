@@ -40,17 +40,22 @@ class Sampled:
 
 
 @lru_cache(maxsize=8)
-def sampled(expression: str, bounds: Bounds, samples: int, instance: int) -> Sampled:
+def target_in(expression: str, bounds: Bounds) -> tuple[Program, Reals]:
     with blaming("expression"):
         term = read_formula(expression)
     box = Reals(*box_of(bounds, None, variables_needed(term), MOST_INPUTS))
     with blaming("expression"):
-        program = translate(term, expression, box.length)
+        return translate(term, expression, box.length), box
+
+
+@lru_cache(maxsize=8)
+def sampled(expression: str, bounds: Bounds, samples: int, instance: int) -> Sampled:
+    program, box = target_in(expression, bounds)
     inputs = box.rows(samples)
     launch(box.sample, box.data(), Rng(counter=counter_for(instance, "regression")), inputs)
     targets = values_at(program, inputs)
     if (defined := np.abs(targets) < LARGEST_TARGET).sum() < 2:
-        raise Refusal("it is undefined or too large nearly everywhere within the bounds.", "expression")
+        raise Refusal("it is undefined or too large nearly everywhere within the bounds.", "problem.expression")
     return Sampled(program, box, Examples(inputs[defined], targets[defined]))
 
 
@@ -131,10 +136,16 @@ class SymbolicRegression(ProgramProblem):
     def examples(self) -> Examples:
         return self.source().examples
 
+    def shape(self) -> tuple[int, int]:
+        return self.samples, target_in(self.expression, self.bounds)[1].length
+
     def function_symbols(self) -> tuple[int, ...]:
         if self.functions:
             return function_set(self.functions, KNOWN_FUNCTIONS)
-        named = set(self.source().program.symbols.tolist()) & set(s.FUNCTIONS.values()) - {s.SQUARE, s.POWER}
+        named = set(target_in(self.expression, self.bounds)[0].symbols.tolist()) & set(s.FUNCTIONS.values()) - {
+            s.SQUARE,
+            s.POWER,
+        }
         return tuple(sorted(ARITHMETIC | named))
 
     def label(self) -> str:

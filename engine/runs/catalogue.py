@@ -1,11 +1,12 @@
 """Everything that can be run, described as JSON for forms and the reference."""
 
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from evoscope.engine.core.algorithm import Algorithm, Card
 from evoscope.engine.core.errors import Refusal
-from evoscope.engine.core.parameters import Component, Json, OneOf, Parameters
+from evoscope.engine.core.parameters import Component, Json, OneOf, Parameters, schema_of
 from evoscope.engine.core.problem import Problem
 from evoscope.engine.core.study import Study
 from evoscope.engine.core.view import Panel
@@ -27,7 +28,7 @@ HINTS = ("title", "description", "default", "minimum", "maximum", "live", "main"
 def describe_parameters(model: type[Parameters]) -> list[Json]:
     """A parameter's `type` is integer, number, string, boolean, choice, operator, or its schema's format."""
     described = []
-    for name, schema in model.model_json_schema()["properties"].items():
+    for name, schema in schema_of(model)["properties"].items():
         schema = schema.get("anyOf", [{}])[0] | schema
         entry = {"name": name, "type": schema.get("format", schema.get("type", "text"))} | {
             key: schema[key] for key in HINTS if key in schema
@@ -53,6 +54,7 @@ def card_spec(algorithm: type[Algorithm], card: Card) -> Json:
     return Spec.parse(card.spec | {"algorithm": {"name": algorithm.name, **card.spec.get("algorithm", {})}}).dump()
 
 
+@cache
 def _fits(algorithm: type[Algorithm], problem: type[Problem]) -> bool:
     try:
         Spec.parse({"problem": problem.name, "algorithm": algorithm.name})

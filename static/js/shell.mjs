@@ -41,10 +41,10 @@ export async function patiently(work, what) {
   let finished = false;
   const hide = () => shown && setProps("toasts", { hideNotifications: [shown] });
   const timer = setInterval(async () => {
-    const { compiling } = await get("/health").catch(() => ({}));
+    const { compiling, warm = true } = await get("/health").catch(() => ({}));
     if (finished || shown) return;
     shown = `waiting-${performance.now()}`;
-    const message = compiling ? "Compiling the engine for this computer. This happens only once…" : what;
+    const message = compiling || !warm ? "Compiling the engine for this computer. This happens only once…" : what;
     toast(message, { id: shown, loading: true, autoClose: false, withCloseButton: false });
   }, 400);
   try {

@@ -70,12 +70,11 @@ def start():
             report("Nothing compiled: the home page is up after", f"{perf_counter() - began:.1f} s", "5 s")
             clicked = perf_counter()
             page.click("[data-card=ga-schemata]")
-            page.wait_for_selector("text=Compiling the engine")
+            page.wait_for_selector(":text('Compiling the engine'), [data-step]")
+            said = "having said why it waits" if page.get_by_text("Compiling").count() else "with nothing to wait for"
             for view in ("genomes", "sammon"):
                 wait_for_step(page, view, 1)
-            report(
-                "  the first run moves, having said why it waits, after", f"{perf_counter() - clicked:.1f} s", "20 s"
-            )
+            report(f"  the first run moves, {said}, after", f"{perf_counter() - clicked:.1f} s", "20 s")
             server.wait_until_warm()
             report("  everything is compiled after", f"{perf_counter() - began:.0f} s")
             cards = {"ga-schemata": "genomes", "pso-rastrigin": "swarm", "boids-flock": "flock"}
@@ -138,6 +137,28 @@ def seeking():
     report(
         "  its memory, against a tenth of the steps", f"{held[1] / 1e6:.1f} MB, x {held[1] / held[0]:.2f}", "below 2"
     )
+
+
+def studies():
+    """Each study with its defaults, while another page shows a flock at 60 steps a second."""
+    with warm_server() as server, new_page() as flock:
+        path = open_run(flock, server, {"algorithm": "boids", "stop": {}})
+        page = flock.context.browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(120_000)
+        flock.evaluate(SPY)
+        server.post(f"{path}/resume")
+        for study in server.get("/catalogue")["studies"]:
+            page.goto(server.url)
+            page.wait_for_timeout(1000)
+            since, began = flock.evaluate("performance.now()"), perf_counter()
+            page.locator(".studies").get_by_role("link", name=study["title"], exact=True).click()
+            page.wait_for_function("document.querySelector('[data-view][data-step]')")
+            first = perf_counter() - began
+            page.wait_for_function("document.querySelector('[data-state=finished]')")
+            taken = perf_counter() - began
+            drawn = flock.evaluate(f"drawn.filter(d => d[1] === 'flock' && d[0] > {since}).length") / taken
+            figures = f"first picture {first:.1f} s, all {taken:.1f} s, flock {drawn:.0f} a second"
+            report(study["name"], figures, "2 s, 20 s")
 
 
 def stored_bytes(server):
@@ -213,4 +234,4 @@ def interfaces():
                 report(f"{name} of {population}: {command_line:,.0f} steps a second by command line", shares)
 
 
-PARTS = {part.__name__: part for part in (start, frames, seeking, crowd, interfaces, crashes)}
+PARTS = {part.__name__: part for part in (start, frames, seeking, studies, crowd, interfaces, crashes)}

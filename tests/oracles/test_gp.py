@@ -8,7 +8,7 @@ import operator
 import numpy as np
 import pytest
 
-from evoscope.engine import Refusal, Run, Spec
+from evoscope.engine import Refusal, Run
 from evoscope.engine.core.lineage import FATHER, GRAFTED, MOTHER, REGROWN
 from evoscope.engine.core.trace import read_notes
 from evoscope.engine.expressions.symbols import arities
@@ -197,7 +197,7 @@ def test_a_broken_tree_is_not_valid(row):
 )
 def test_bad_problems_are_refused(problem, message):
     with pytest.raises(Refusal, match=message):
-        Spec.parse({"problem": {"name": "symbolic-regression"} | problem, "algorithm": "gp"})
+        Run({"problem": {"name": "symbolic-regression"} | problem, "algorithm": "gp"})
 
 
 @pytest.mark.parametrize(

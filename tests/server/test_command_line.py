@@ -82,6 +82,13 @@ def test_every_example_in_the_catalogue_is_a_spec_of_its_own_entry(evoscope):
     assert "royal-road" in evoscope("catalogue").stdout
 
 
+def test_listing_the_catalogue_compiles_nothing(evoscope, tmp_path, monkeypatch):
+    """The home page waits for the catalogue."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert evoscope("catalogue").returncode == 0
+    assert not list(tmp_path.rglob("*.nbc"))
+
+
 def test_study_prints_a_table_or_rows(evoscope):
     settings = "study", "correlation-length", "bits=96", "k=95", "walks=1"
     (row,) = json.loads(evoscope(*settings, "--json").stdout)["rows"]

@@ -1,29 +1,11 @@
-"""Every study with its defaults, and the landscape studies against values that were computed independently."""
+"""The landscape studies against values that were computed independently."""
 
-from time import perf_counter
 
 from evoscope.engine import Study
 
 
 def workloads():
     return []
-
-
-def times():
-    for name, study in Study.members.items():
-        for trial in study.trials:
-            Study.named(name, trial).result()
-        began = last = perf_counter()
-        first, longest = None, 0
-        for _, report in study().run():
-            longest = max(longest, perf_counter() - last)
-            first = first or (report().pictures and perf_counter() - began)
-            last = perf_counter()
-        report()
-        print(
-            f"{name:<24}first picture {first:.2f} s (goal: 2), "
-            f"all {perf_counter() - began:.1f} s (goal: 20), longest turn {longest:.2f} s"
-        )
 
 
 def landscapes():
@@ -44,4 +26,4 @@ def landscapes():
         )
 
 
-CHECKS = {"studies-times": times, "studies-landscapes": landscapes}
+CHECKS = {"landscapes": landscapes}
