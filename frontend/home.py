@@ -21,9 +21,10 @@ def _card(card: Json, algorithm: Json) -> Any:
 
 
 def layout(catalogue: Json, /, **_: str) -> Any:
-    families: dict[str, list[Any]] = {}
+    families: dict[str, list[Any]] = {algorithm["family"]: [] for algorithm in catalogue["algorithms"]}
     for algorithm in catalogue["algorithms"]:
-        families.setdefault(algorithm["family"], []).extend(_card(card, algorithm) for card in algorithm["cards"])
+        for card in algorithm["cards"]:
+            families[card["family"]].append(_card(card, algorithm))
     gallery: list[Any] = [
         html.Section([html.H2(name), html.Div(cards, className="cards")]) for name, cards in families.items()
     ]

@@ -221,6 +221,7 @@ class GeneticAlgorithm(Optimiser):
             {"problem": "tsp", "algorithm": {"selection": {"name": "tournament", "size": 4}}, "stop": {"steps": 600}},
             ("tour", 70),
             speed=20,
+            family="Tours and graphs",
         ),
     )
 

@@ -35,6 +35,7 @@ class Card:
     shot: tuple[str, int]
     speed: float | None = None
     rival: Json | None = None
+    family: str | None = None  # Where it belongs in the gallery, if not with its algorithm.
 
 
 class Algorithm(Component):

@@ -70,6 +70,7 @@ def _describe_algorithm(algorithm: type[Algorithm]) -> Json:
             "title": card.title,
             "sentence": card.sentence,
             "spec": card_spec(algorithm, card),
+            "family": card.family or algorithm.family,
             "shot": card.shot,
             "speed": card.speed or algorithm.speed,
             "rival": card.rival and Spec.parse(card.rival).dump(),

@@ -111,4 +111,6 @@ class Exploration(Study):
                 "parent-child correlation", "value", columns_against(rows, "correlation", "best", "final_mean")
             ),
         }
-        return Report(rows, pictures, f"With τ = {tau:.1f}, the GA does best at {top['flips']:g} flips in a child.")
+        return Report(
+            rows, pictures, f"With τ = {tau:.1f}, the GA does best where a child's flips average {top['flips']:g}."
+        )

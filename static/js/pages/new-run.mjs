@@ -16,6 +16,12 @@ function specOf(form) {
   return problem?.name ? { problem, ...spec } : spec;
 }
 
+// The path of a choice for which the form has not been built yet.
+function exchanged(form) {
+  const built = form.fields.filter(([frame]) => "built" in frame.dataset);
+  return built.find(([frame, [id]]) => frame.dataset.built !== form.inputs.find((input) => input.id === id).value)?.[1][0].path;
+}
+
 // A map on which each click adds a point.
 function drawBoard(board, value) {
   const points = Array.isArray(value) ? value.filter((point) => Array.isArray(point) && point.every(Number.isFinite)) : [];
@@ -84,8 +90,9 @@ export function newRunPage(root, signal) {
   }
 
   async function check() {
-    const spec = specOf(new Form("new"));
-    if (signal.aborted || !spec.algorithm || same(spec, checked)) return;
+    const form = new Form("new");
+    const spec = specOf(form);
+    if (signal.aborted || !spec.algorithm || exchanged(form) || same(spec, checked)) return;
     checked = spec;
     showPreview(await (await patiently(request("POST", "/preview", spec), "Drawing the preview…")).arrayBuffer());
     report(null);
@@ -107,8 +114,7 @@ export function newRunPage(root, signal) {
   // Another algorithm, problem or coding needs other inputs. What the user has set is kept, where it still fits.
   async function changed(form) {
     const { algorithm, problem, ...rest } = specOf(form);
-    const built = form.fields.filter(([frame]) => "built" in frame.dataset);
-    const path = built.find(([frame, [id]]) => frame.dataset.built !== form.inputs.find((input) => input.id === id).value)?.[1][0].path;
+    const path = exchanged(form);
     if (!path) return refresh();
     const { name } = algorithm;
     const { example, solves } = await entryOf(name);

@@ -8,7 +8,7 @@ const MOST_LABELLED = 16;
 
 export function geneStrip({ genes, sources, more }, cuts = []) {
   const width = Math.max(...genes.map((gene) => gene.length));
-  const isDense = genes.length * width > MOST_SPELLED * (width > 1 ? 2.5 : 1);
+  const isDense = genes.length * width > MOST_SPELLED * (width > 2 ? 2.5 : 1);
   const areBits = genes.every((gene) => gene === "0" || gene === "1");
   const [low, high] = [Math.min(...genes), Math.max(...genes)];
   const cells = genes.map((gene, i) => {

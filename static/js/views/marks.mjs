@@ -81,7 +81,7 @@ function lines(brush, axes, layer, xy, headed) {
     brush.lineTo(x + u - head * (u + v / 2), y + v - head * (v - u / 2));
     brush.lineTo(x + u - head * (u - v / 2), y + v - head * (v + u / 2));
     brush.fill();
-    if (layer.named) brush.fillText(layer.label, x + u * (1 + (2 * fontSize) / length), y + v * (1 + fontSize / length));
+    if (layer.named && length > 2 * fontSize) brush.fillText(layer.label, x + u * (1 + (2 * fontSize) / length), y + v * (1 + fontSize / length));
   }
 }
 

@@ -20,13 +20,13 @@ export class Surface {
     if (this.source !== surface || this.palettes !== palettes) {
       const colorscale = [1, 64, 128, 192, 255].map((shade) => [(shade - 1) / 254, palettes.land.css[shade]]);
       const [z, surfacecolor] = [surface.z, surface.shade].map(rowsOf);
-      this.ground = { type: "surface", x: surface.x, y: surface.y, z, surfacecolor, colorscale, showscale: false, opacity: 0.9 };
+      this.ground = { type: "surface", x: surface.x, y: surface.y, z, surfacecolor, colorscale, showscale: false, opacity: 0.65 };
       Object.assign(this, { source: surface, palettes });
     }
     const dots = layers.filter((layer) => layer.mark === "points").map(({ xy, label, colour: tint, shape }) => {
       const [x, y] = [0, 1].map((axis) => [...xy].filter((_, i) => i % 2 === axis));
       const z = x.map((_, i) => this.ground.z[nearest(surface.y, y[i])][nearest(surface.x, x[i])]);
-      const marker = { color: colour(tint ?? 0), size: (shape === "star" ? 6 : 3.5) * weight, symbol: shape ? "diamond" : "circle" };
+      const marker = { color: colour(tint ?? 0), size: (shape === "star" ? 7 : 4.5) * weight, symbol: shape ? "diamond" : "circle" };
       return { type: "scatter3d", mode: "markers", name: label, x, y, z, marker, hoverinfo: "name" };
     });
     const axis = (text, range) => ({ title: { text }, range, gridcolor: colour("line"), zeroline: false });
@@ -39,7 +39,7 @@ export class Surface {
       font: { family: font, size: fontSize, color: colour("muted") },
       showlegend: false,
       uirevision: "kept",
-      scene: { ...axes, aspectratio: { x: 1, y: 1, z: 0.55 }, camera: { eye: { x: 1.15, y: -1.35, z: 0.95 }, center: { x: 0, y: 0, z: -0.12 } } },
+      scene: { ...axes, aspectratio: { x: 1, y: 1, z: 0.55 }, camera: { eye: { x: 0.85, y: -1.1, z: 1.25 }, center: { x: 0, y: 0, z: -0.12 } } },
     };
     // Redrawing under the user's hand would snap the camera back.
     if (!this.graph.matches(":active")) Plotly.react(this.graph, [this.ground, ...dots], layout, { displayModeBar: false });

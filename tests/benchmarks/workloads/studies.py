@@ -1,6 +1,5 @@
 """The landscape studies against values that were computed independently."""
 
-
 from evoscope.engine import Study
 
 
