@@ -122,7 +122,6 @@ class Viewer:
         raise WebSocketDisconnect
 
     async def _follow_status(self) -> tuple[int, str]:
-        seen = -1
         while not self._live.deleted:
             seen = self._live.jolted.count
             self._own["run"] = encode("run", (await self._live.describe()).model_dump())

@@ -156,7 +156,8 @@ def studies():
             first = perf_counter() - began
             page.wait_for_function("document.querySelector('[data-state=finished]')")
             taken = perf_counter() - began
-            drawn = flock.evaluate(f"drawn.filter(d => d[1] === 'flock' && d[0] > {since}).length") / taken
+            count = f"drawn.filter(d => d[1] === 'flock' && d[0] > {since}).length"
+            drawn = flock.evaluate(f"1000 * {count} / (performance.now() - {since})")
             figures = f"first picture {first:.1f} s, all {taken:.1f} s, flock {drawn:.0f} a second"
             report(study["name"], figures, "2 s, 20 s")
 

@@ -80,6 +80,6 @@ def race(workload):
     fastest = max(counted, key=rates.get, default=None)
     ratio = rates["evoscope"] / rates[fastest] if fastest else math.nan
     verdict = "ok" if ratio >= workload.goal else "SHORT"
-    print(f"{workload.name:<24}{ratio:7.1f} x {fastest or 'nobody':<14} goal {workload.goal:<5g}{verdict}")
+    print(f"{workload.name:<24}{ratio:7.1f} x {fastest or 'nobody':<14} goal {workload.goal:<6g}{verdict}")
     print(f"    {workload.unit} a second (quality): {', '.join(map(told, rates))}", flush=True)
-    return ratio
+    return ratio if workload.goal >= 1 else math.nan  # A goal below 1 is against ourselves, not a peer.
