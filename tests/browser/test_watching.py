@@ -1,4 +1,5 @@
 import re
+from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import expect
@@ -85,7 +86,7 @@ def test_typed_schemata_are_counted_and_survive_a_refresh(page, server):
         box.fill(text)
         box.press("Enter")
         expect(panel).to_contain_text(words)
-    page.wait_for_url(re.compile("schemata"))
+    page.wait_for_url(lambda url: '"schemata":"*"' in unquote(url))
     page.reload()
     expect(panel).to_contain_text("H10020")
 
