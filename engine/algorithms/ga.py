@@ -8,7 +8,6 @@ from evoscope.engine.core.algorithm import MOST_INDIVIDUALS, Card, Optimiser
 from evoscope.engine.core.arrays import Array, copy, worst_of
 from evoscope.engine.core.compiler import kernel
 from evoscope.engine.core.context import Context
-from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.lineage import FINISHED
 from evoscope.engine.core.parameters import OneOf, parameter
 from evoscope.engine.core.problem import Problem, evaluate, measure_population
@@ -72,8 +71,7 @@ class GeneticAlgorithm(Optimiser):
 
     def check(self, problem: Problem) -> None:
         super().check(problem)
-        if self.evaluations_per_step() < 1:
-            raise Refusal(f"must be less than the population, {self.population}.", "algorithm.elite")
+        self.replacement.check_elite(self.population, self.elite)
 
     def evaluations_per_step(self) -> int:
         return self.replacement.births(self.population, self.elite)

@@ -4,16 +4,16 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
+from evoscope.engine.algorithms.ga import Population
 from evoscope.engine.core.algorithm import MOST_INDIVIDUALS, Card, Optimiser
 from evoscope.engine.core.arrays import Array, best_of, copy, fill, worst_of
 from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.context import Context
-from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.lineage import COPIED, GRAFTED, REGROWN
 from evoscope.engine.core.parameters import OneOf, parameter
 from evoscope.engine.core.problem import POPULATION_COLUMNS, Problem, evaluate, measure_population
 from evoscope.engine.core.random import below, chance
-from evoscope.engine.core.structs import State, Struct
+from evoscope.engine.core.structs import Struct
 from evoscope.engine.core.trace import Event, note
 from evoscope.engine.core.view import Panel
 from evoscope.engine.expressions.symbols import END, arity
@@ -37,11 +37,6 @@ TOO_DEEP = Event(
     "limit", "depth:int", "The child would be {depth} deep, which is over the limit, so it stays as it was."
 )
 SCORED = Event("evaluate", "values:cost", "The children's values are {values}.")
-
-
-class Forest(State):
-    genomes: Array
-    costs: Array
 
 
 @kernel
@@ -132,14 +127,13 @@ class GeneticProgramming(Optimiser):
 
     def check(self, problem: Problem) -> None:
         super().check(problem)
-        if self.evaluations_per_step() < 1:
-            raise Refusal(f"must be less than the population, {self.population}.", "algorithm.elite")
+        self.replacement.check_elite(self.population, self.elite)
 
     def evaluations_per_step(self) -> int:
         return self.replacement.births(self.population, self.elite)
 
-    def state(self, context: Context) -> Forest:
-        return Forest(genomes=context.space.rows(self.population), costs=np.zeros(self.population))
+    def state(self, context: Context) -> Population:
+        return Population(genomes=context.space.rows(self.population), costs=np.zeros(self.population))
 
     def setup(self, context: Context) -> Struct:
         births, (branch, before, grown) = self.evaluations_per_step(), context.space.rows(3)
@@ -154,13 +148,13 @@ class GeneticProgramming(Optimiser):
 
     @staticmethod
     @kernel
-    def start(forest: Forest, gp: Struct) -> None:
+    def start(forest: Population, gp: Struct) -> None:
         ramped_half_and_half(gp.space, gp.rng, forest.genomes, gp.depth_limit, gp.size_limit)
         evaluate(gp.problem, forest.genomes, forest.costs)
 
     @staticmethod
     @kernel
-    def step(forest: Forest, gp: Struct) -> None:
+    def step(forest: Population, gp: Struct) -> None:
         gp.selection(forest.costs, gp.chosen)
         parents, rivals = gp.chosen[: len(gp.chosen) // 2], gp.chosen[len(gp.chosen) // 2 :]
         favour_the_small(gp, forest.genomes, parents, rivals)
@@ -190,7 +184,7 @@ class GeneticProgramming(Optimiser):
 
     @staticmethod
     @kernel
-    def measure(forest: Forest, gp: Struct, row: Array) -> None:
+    def measure(forest: Population, gp: Struct, row: Array) -> None:
         measure_population(gp.problem, forest.genomes, forest.costs, row)
         nodes, best_size, best_cost = 0, MOST_NODES, forest.costs[best_of(forest.costs)]
         for i in range(len(forest.genomes)):
@@ -200,7 +194,7 @@ class GeneticProgramming(Optimiser):
 
     @staticmethod
     @kernel
-    def admit(forest: Forest, gp: Struct, newcomer: Array) -> int:
+    def admit(forest: Population, gp: Struct, newcomer: Array) -> int:
         place = worst_of(forest.costs)
         copy(forest.genomes[place], newcomer[0])
         evaluate(gp.problem, newcomer, forest.costs[place : place + 1])

@@ -7,6 +7,7 @@ import numpy as np
 from evoscope.engine.core.arrays import Array, copy, fill, rank, worst_of
 from evoscope.engine.core.compiler import inline, kernel
 from evoscope.engine.core.context import Context
+from evoscope.engine.core.errors import Refusal
 from evoscope.engine.core.lineage import PLACED
 from evoscope.engine.core.operator import Operator
 from evoscope.engine.core.parameters import Json
@@ -24,6 +25,10 @@ class Replacement(Operator):
 
     def births(self, population: int, elite: int) -> int:
         raise NotImplementedError
+
+    def check_elite(self, population: int, elite: int) -> None:
+        if self.births(population, elite) < 1:
+            raise Refusal(f"must be less than the population, {population}.", "algorithm.elite")
 
 
 @inline
